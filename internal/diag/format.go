@@ -1,0 +1,74 @@
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+// excerptRadius is how many characters of a long line are shown on each side of the caret.
+const excerptRadius = 80
+
+// String shows the diagnostic as a compiler would: position, message, the line with a caret, and the fix.
+func (d Diagnostic) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %s: %s", OneLine(d.Position.String()), d.Severity, OneLine(d.Message))
+	if d.Rule != "" {
+		fmt.Fprintf(&b, " [%s]", d.Rule)
+	}
+	b.WriteString("\n" + d.Excerpt())
+	if d.Fix != "" {
+		fmt.Fprintf(&b, "  fix: %s\n", OneLine(d.Fix))
+	}
+	return b.String()
+}
+
+// Excerpt returns the source line and a caret under the column, or "" if no line is known.
+func (d Diagnostic) Excerpt() string {
+	if strings.TrimSpace(d.SourceLine) == "" {
+		return ""
+	}
+	line := []rune(d.SourceLine)
+	at := min(max(d.Column-1, 0), len(line))
+	before, after := string(line[:at]), string(line[at:])
+	if at > excerptRadius {
+		before = "…" + string(line[at-excerptRadius:at])
+	}
+	if len(line)-at > excerptRadius {
+		after = string(line[at:at+excerptRadius]) + "…"
+	}
+	before, after = OneLine(before), OneLine(after)
+	number := strconv.Itoa(d.Line)
+	return fmt.Sprintf("  %s | %s%s\n  %*s | %*s^\n", number, before, after, len(number), "", uniseg.StringWidth(before), "")
+}
+
+// Printable makes other people's text safe for a terminal: control characters, which could move the cursor or
+// reorder the line, are shown as escapes. Line breaks and tabs stay.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, unsafeInTerminal) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if unsafeInTerminal(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+var spacesForBreaks = strings.NewReplacer("\n", " ", "\t", " ")
+
+// OneLine is Printable with line breaks and tabs turned into spaces.
+func OneLine(text string) string {
+	return spacesForBreaks.Replace(Printable(text))
+}
+
+func unsafeInTerminal(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r))
+}

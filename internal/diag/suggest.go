@@ -1,0 +1,44 @@
+package diag
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// mostListed is how many names a suggestion spells out.
+const mostListed = 16
+
+// Closest returns the known name that the given one most likely misspells.
+func Closest(name string, known []string) (closest string, found bool) {
+	length := utf8.RuneCountInString(name)
+	best := max(2, length/3) + 1
+	if length <= 3 {
+		best = 2
+	}
+	for _, candidate := range known {
+		if gap := length - utf8.RuneCountInString(candidate); gap >= best || -gap >= best {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); d < best {
+			closest, best, found = candidate, d, true
+		}
+	}
+	return closest, found
+}
+
+// Suggest words a fix for an unknown name: the closest known one, or else all of them.
+func Suggest(name string, known []string) string {
+	if closest, found := Closest(name, known); found {
+		return fmt.Sprintf("did you mean %q?", closest)
+	}
+	switch {
+	case len(known) == 0:
+		return "remove it"
+	case len(known) > mostListed:
+		return "use one of: " + strings.Join(known[:mostListed], ", ") + ", …"
+	}
+	return "use one of: " + strings.Join(known, ", ")
+}

@@ -1,0 +1,51 @@
+// Package textfile reads the text files that users write.
+package textfile
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxBytes is the size of the largest file that is read.
+const MaxBytes = 32 << 20
+
+// Read returns a file's text as UTF-8, without a byte order mark and with LF line ends.
+func Read(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return Decode(file, path)
+}
+
+// ReadFS is Read for a file in fsys.
+func ReadFS(fsys fs.FS, path string) (string, error) {
+	file, err := fsys.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return Decode(file, path)
+}
+
+// Decode is Read for a stream, which errors call name.
+func Decode(r io.Reader, name string) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
+	switch {
+	case err != nil:
+		return "", err
+	case len(data) > MaxBytes:
+		return "", fmt.Errorf("%s is larger than the limit of %d MiB", name, MaxBytes>>20)
+	case !utf8.Valid(data):
+		return "", fmt.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
+	}
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
+}

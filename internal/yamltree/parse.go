@@ -1,0 +1,202 @@
+package yamltree
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"hubspoke/internal/diag"
+)
+
+// The limits on one document, with its aliases expanded.
+const (
+	MaxDepth = 200
+	MaxNodes = 2_000_000
+	MaxText  = 64 << 20
+)
+
+// Parse reads a file that holds one document. Its error is a diag.List.
+func Parse(source *diag.Source) (*Node, error) {
+	return ParsePart(source, source.Text, 1)
+}
+
+// ParsePart reads text that stands in source from firstLine on, such as front matter.
+func ParsePart(source *diag.Source, text string, firstLine int) (*Node, error) {
+	b := builder{source: source, lineOffset: firstLine - 1, built: map[*yaml.Node]subtree{}}
+	documents, err := decode(text)
+	switch {
+	case err != nil:
+		return nil, diag.List{syntaxMistake(source, text, b.lineOffset, err)}
+	case len(documents) == 0:
+		return &Node{Source: source, Line: firstLine, Column: 1}, nil
+	case len(documents) > 1:
+		b.refuse(documents[1], "a second YAML document starts here", "keep one document in a file")
+		return nil, b.mistakes
+	}
+	root := b.build(documents[0], 0)
+	if b.mistakes != nil {
+		return nil, b.mistakes
+	}
+	return root, nil
+}
+
+// decode returns the root of each document that is not empty.
+func decode(text string) ([]*yaml.Node, error) {
+	var roots []*yaml.Node
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if root := document.Content[0]; root.ShortTag() != "!!null" {
+			roots = append(roots, root)
+		}
+	}
+}
+
+type builder struct {
+	source     *diag.Source
+	lineOffset int
+	// built lets aliases share their anchor's nodes, while the totals count them as if expanded.
+	built    map[*yaml.Node]subtree
+	total    size
+	deepest  int
+	mistakes diag.List
+}
+
+type size struct{ nodes, text int }
+
+type subtree struct {
+	node   *Node
+	size   size
+	height int
+}
+
+func (b *builder) refuse(at *yaml.Node, message, fix string) {
+	if b.mistakes == nil {
+		b.mistakes = diag.List{b.source.Mistake(at.Line+b.lineOffset, at.Column, message, fix)}
+	}
+}
+
+// count adds to the totals and reports whether the document is still within its limits.
+func (b *builder) count(at *yaml.Node, added size, depth int) bool {
+	b.total = size{b.total.nodes + added.nodes, b.total.text + added.text}
+	b.deepest = max(b.deepest, depth)
+	if depth > MaxDepth {
+		b.refuse(at, fmt.Sprintf("this is nested deeper than the limit of %d levels", MaxDepth), "flatten it")
+	}
+	if b.total.nodes > MaxNodes || b.total.text > MaxText {
+		b.refuse(at, fmt.Sprintf("the document expands past the limit of %d values or %d MiB", MaxNodes, MaxText>>20),
+			"split it, or use fewer aliases")
+	}
+	return b.mistakes == nil
+}
+
+func (b *builder) build(from *yaml.Node, depth int) *Node {
+	if from.Kind == yaml.AliasNode {
+		anchored, finished := b.built[from.Alias]
+		if !finished {
+			b.refuse(from, "this alias is inside its own anchor", "write the value out")
+			return &Node{}
+		}
+		b.count(from, anchored.size, depth+anchored.height)
+		return anchored.node
+	}
+	node := &Node{Source: b.source, Line: from.Line + b.lineOffset, Column: from.Column}
+	before, deepestBefore := b.total, b.deepest
+	b.deepest = depth
+	if !b.count(from, size{1, len(from.Value)}, depth) {
+		return node
+	}
+	switch from.Kind {
+	case yaml.SequenceNode:
+		node.Kind = List
+		for _, item := range from.Content {
+			node.Items = append(node.Items, b.build(item, depth+1))
+		}
+	case yaml.MappingNode:
+		node.Kind, node.Pairs = Map, b.pairs(from, depth+1)
+	default:
+		setScalar(node, from)
+	}
+	if from.Anchor != "" {
+		b.built[from] = subtree{node, size{b.total.nodes - before.nodes, b.total.text - before.text}, b.deepest - depth}
+	}
+	b.deepest = max(b.deepest, deepestBefore)
+	return node
+}
+
+func (b *builder) pairs(from *yaml.Node, depth int) []Pair {
+	var own, merged []Pair
+	for i := 0; i < len(from.Content) && b.mistakes == nil; i += 2 {
+		key, value := b.build(from.Content[i], depth), b.build(from.Content[i+1], depth)
+		if from.Content[i].ShortTag() != "!!merge" {
+			own = append(own, Pair{key, value})
+			continue
+		}
+		merged = append(merged, value.Pairs...)
+		for _, item := range value.Items {
+			merged = append(merged, item.Pairs...)
+		}
+	}
+	if merged == nil {
+		return own
+	}
+	taken := map[string]bool{}
+	for _, pair := range own {
+		taken[pair.Key.Text] = true
+	}
+	for _, pair := range merged {
+		if !taken[pair.Key.Text] {
+			taken[pair.Key.Text] = true
+			own = append(own, pair)
+		}
+	}
+	return own
+}
+
+func setScalar(node *Node, from *yaml.Node) {
+	node.Kind, node.Text = String, from.Value
+	node.Quoted = from.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
+	node.Block = from.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+	var (
+		flag     bool
+		whole    int
+		fraction float64
+	)
+	switch tag := from.ShortTag(); {
+	case tag == "!!null":
+		node.Kind = Null
+	case tag == "!!bool" && from.Decode(&flag) == nil:
+		node.Kind, node.scalar = Bool, flag
+	case tag == "!!int" && from.Decode(&whole) == nil:
+		node.Kind, node.scalar = Number, whole
+	case (tag == "!!int" || tag == "!!float") && from.Decode(&fraction) == nil && !math.IsInf(fraction, 0) && !math.IsNaN(fraction):
+		node.Kind, node.scalar = Number, fraction
+	}
+}
+
+// RepeatedKeys returns a mistake for each key that a map in the tree gives twice.
+func (n *Node) RepeatedKeys() diag.List {
+	var mistakes diag.List
+	for _, item := range n.Items {
+		mistakes = append(mistakes, item.RepeatedKeys()...)
+	}
+	firstLine := make(map[string]int, len(n.Pairs))
+	for _, pair := range n.Pairs {
+		if line, repeated := firstLine[pair.Key.Text]; repeated {
+			mistakes = append(mistakes, pair.Key.Mistake(
+				fmt.Sprintf("duplicate key %q; it is already set on line %d", pair.Key.Text, line), "keep one of the two"))
+		} else {
+			firstLine[pair.Key.Text] = pair.Key.Line
+		}
+		mistakes = append(mistakes, pair.Value.RepeatedKeys()...)
+	}
+	return mistakes
+}
