@@ -1,0 +1,51 @@
+# Pinned programs that the tests and the linter need are installed here. Several checkouts can share one folder.
+HUBSPOKE_TOOLS ?= .tools
+override HUBSPOKE_TOOLS := $(abspath $(HUBSPOKE_TOOLS))
+export HUBSPOKE_TOOLS
+
+CLAUDE_VERSIONS := 2.1.150 2.1.217 2.1.358
+GOLANGCI_LINT_VERSION := 2.12.2
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+# Packages that start goroutines, where the race detector has something to find.
+CONCURRENT := $(wildcard $(addprefix ./internal/,process mockapi headless journal runner workers hub web))
+
+BUILD_FLAGS := -trimpath -ldflags '-s -w$(if $(VERSION), -X hubspoke/internal/cli.Version=$(VERSION))'
+
+.PHONY: build install test race e2e e2e-tools lint vet bench dist clean
+
+build:
+	CGO_ENABLED=0 go build $(BUILD_FLAGS) -o bin/ ./cmd/...
+
+install:
+	CGO_ENABLED=0 go install $(BUILD_FLAGS) ./cmd/...
+
+test:
+	go test ./...
+
+race:
+	go test -race $(CONCURRENT)
+
+# Pass flags for go test in ARGS, as in: make e2e ARGS='-run Headless -v'
+e2e: e2e-tools
+	go test -tags e2e -count=1 $(ARGS) ./e2e/...
+
+e2e-tools:
+	scripts/install-claude.sh $(CLAUDE_VERSIONS)
+
+lint:
+	scripts/install-conda.sh golangci-lint $(GOLANGCI_LINT_VERSION)
+	"$(HUBSPOKE_TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint" run $(ARGS)
+
+vet:
+	go vet -tags e2e ./...
+	GOOS=darwin go vet ./cmd/...
+	GOOS=windows go vet ./cmd/...
+
+bench: build
+	go test -run '^$$' -bench . -timeout 30m $(ARGS) ./bench/...
+
+dist:
+	scripts/dist.sh "$(PLATFORMS)" $(BUILD_FLAGS)
+
+clean:
+	rm -rf bin dist
