@@ -3,11 +3,11 @@
 package yamltree
 
 import (
-	"math"
 	"strings"
 	"unicode"
 
 	"hubspoke/internal/diag"
+	"hubspoke/internal/jsonvalue"
 )
 
 // Kind is the type of a node's value.
@@ -121,12 +121,17 @@ func (n *Node) JSON() any {
 			object[pair.Key.Text] = pair.Value.JSON()
 		}
 		return object
-	case String:
-		return n.Text
 	default:
-		if f, ok := n.scalar.(float64); ok && f == math.Trunc(f) && math.Abs(f) < 1<<53 {
-			return int(f)
-		}
-		return n.scalar
+		return n.scalarJSON()
 	}
+}
+
+func (n *Node) scalarJSON() any {
+	if n.Kind == String {
+		return n.Text
+	}
+	if f, ok := n.scalar.(float64); ok {
+		return jsonvalue.Number(f)
+	}
+	return n.scalar
 }

@@ -47,7 +47,7 @@ func ParsePart(source *diag.Source, text string, firstLine int) (*Node, error) {
 // decode returns the root of each document that is not empty.
 func decode(text string) ([]*yaml.Node, error) {
 	var roots []*yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(maskQuestionMarks(text))); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return roots, nil
@@ -58,6 +58,24 @@ func decode(text string) ([]*yaml.Node, error) {
 			roots = append(roots, root)
 		}
 	}
+}
+
+// maskedQuestionMark is a noncharacter, which Unicode sets aside for a program's internal use.
+const maskedQuestionMark = "\U0010FFFE"
+
+// maskQuestionMarks hides each ? that does not open a line's explicit key. The parser takes any ? inside
+// brackets for a key, against the YAML specification, and would refuse {limit: integer?} and {expr: a?.b}.
+func maskQuestionMarks(text string) string {
+	if !strings.Contains(text, "?") {
+		return text
+	}
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		rest := strings.TrimPrefix(strings.TrimLeft(line, " -"), "? ")
+		b.WriteString(line[:len(line)-len(rest)])
+		b.WriteString(strings.ReplaceAll(rest, "?", maskedQuestionMark))
+	}
+	return b.String()
 }
 
 type builder struct {
@@ -162,7 +180,7 @@ func (b *builder) pairs(from *yaml.Node, depth int) []Pair {
 }
 
 func setScalar(node *Node, from *yaml.Node) {
-	node.Kind, node.Text = String, from.Value
+	node.Kind, node.Text = String, strings.ReplaceAll(from.Value, maskedQuestionMark, "?")
 	node.Quoted = from.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
 	node.Block = from.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
 	var (

@@ -16,7 +16,7 @@ var syntaxFixes = []struct{ problem, fix string }{
 	{"mapping values are not allowed", `put text that contains ": " in quotes, and check this line's indentation`},
 	{"found character that cannot start", "indent with spaces, not tabs, and quote text that starts with @, % or `"},
 	{"found a tab character", "indent with spaces, not tabs"},
-	{"did not find expected ',' or", "close the bracket, and quote any text in it that contains [ ] { } ? or a comma"},
+	{"did not find expected ',' or", "close the bracket, and quote any text in it that contains [ ] { } or a comma, such as \"string[]\""},
 	{"found unexpected end of stream", "close the quote"},
 	{"found unknown escape", "use single quotes, in which a backslash is plain text"},
 	{"could not find expected ':'", "write key: value, with an ASCII colon and a space, or indent the line to continue the text above"},

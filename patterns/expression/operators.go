@@ -1,0 +1,92 @@
+package expression
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+
+	"hubspoke/internal/diag"
+)
+
+func isAnd(n *ast.BinaryNode) bool { return n.Operator == "&&" || n.Operator == "and" }
+func isOr(n *ast.BinaryNode) bool  { return n.Operator == "||" || n.Operator == "or" }
+
+func (c *checker) binary(n *ast.BinaryNode) Type {
+	switch n.Operator {
+	case "&&", "and", "||", "or":
+		c.want(n.Left, Bool)
+		c.given(n.Left, isAnd(n)).want(n.Right, Bool)
+	case "==", "!=":
+		c.comparable(n.Left, c.check(n.Left), n.Right, c.check(n.Right))
+	case "<", "<=", ">", ">=":
+		c.sameKind(n, Number, String)
+	case "in":
+		c.membership(n)
+	case "contains", "startsWith", "endsWith", "matches":
+		if left := c.check(n.Left); left.Kind != Any && left.Kind != String {
+			c.report(n.Left, fmt.Sprintf("%s is %s, but %s needs text", path(n.Left), left.Kind, n.Operator), "for a list, write VALUE in LIST")
+		}
+		c.want(n.Right, String)
+	case "??":
+		left, right := c.check(n.Left), c.check(n.Right)
+		if left.Kind == Nil {
+			return right
+		}
+		return Union(left.present(), right)
+	case "+":
+		return Of(c.sameKind(n, Number, String))
+	case "..":
+		c.sameKind(n, Number)
+		return ListOf(Of(Number))
+	default:
+		c.sameKind(n, Number)
+		return Of(Number)
+	}
+	return Of(Bool)
+}
+
+// sameKind checks that both operands are of the same one of the kinds, and returns it.
+func (c *checker) sameKind(n *ast.BinaryNode, kinds ...Kind) Kind {
+	left := c.want(n.Left, kinds...)
+	if left.Kind == Any {
+		return c.want(n.Right, kinds...).Kind
+	}
+	c.want(n.Right, left.Kind)
+	return left.Kind
+}
+
+func (c *checker) membership(n *ast.BinaryNode) {
+	needle := c.check(n.Left)
+	if list, written := n.Right.(*ast.ArrayNode); written {
+		for _, item := range list.Nodes {
+			c.comparable(n.Left, needle, item, c.check(item))
+		}
+		return
+	}
+	switch haystack := c.check(n.Right); haystack.Kind {
+	case List:
+		c.comparable(n.Left, needle, n.Right, haystack.Element())
+	case Any, Object:
+	default:
+		c.report(n.Right, fmt.Sprintf("%s is %s, but in needs a list", path(n.Right), haystack.Kind), "for text, write TEXT contains PART")
+	}
+}
+
+// comparable reports a comparison that can never be true.
+func (c *checker) comparable(left ast.Node, a Type, right ast.Node, b Type) {
+	if a.Kind > Nil && b.Kind > Nil && a.Kind != b.Kind {
+		c.report(right, fmt.Sprintf("this compares %s with %s", a.Kind, b.Kind), "compare values of one type; text needs quotes and numbers have none")
+		return
+	}
+	c.amongValues(right, left, a)
+	c.amongValues(left, right, b)
+}
+
+func (c *checker) amongValues(candidate, subject ast.Node, t Type) {
+	text, literal := candidate.(*ast.StringNode)
+	_, bothLiteral := subject.(*ast.StringNode)
+	if literal && !bothLiteral && t.Enum != nil && !slices.Contains(t.Enum, text.Value) {
+		c.report(text, fmt.Sprintf("%s is never %q", path(subject), text.Value), diag.Suggest(text.Value, t.Enum))
+	}
+}

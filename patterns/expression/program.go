@@ -1,0 +1,119 @@
+package expression
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/vm"
+
+	"hubspoke/internal/jsonvalue"
+)
+
+// Program is a compiled expression.
+type Program struct {
+	// Names are those that the expression reads from its scope.
+	Names []string
+	code  *vm.Program
+}
+
+// visitor lets a function walk a tree, children first.
+type visitor func(*ast.Node)
+
+func (v visitor) Visit(node *ast.Node) { v(node) }
+
+// Compile prepares an expression that Check has accepted.
+func Compile(source string) (*Program, error) {
+	tree, err := parser.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	program := &Program{}
+	ast.Walk(&tree.Node, visitor(func(node *ast.Node) {
+		switch n := (*node).(type) {
+		case *ast.IdentifierNode:
+			if !slices.Contains(program.Names, n.Value) {
+				program.Names = append(program.Names, n.Value)
+			}
+		case *ast.MemberNode:
+			// Check lets one ?. cover the rest of its chain, so each link must pass nil along.
+			n.Optional = true
+			*node = &ast.ChainNode{Node: n}
+		}
+	}))
+	program.code, err = compiler.Compile(tree, nil)
+	return program, err
+}
+
+// Run returns the expression's value, given those of its Names.
+func (p *Program) Run(scope jsonvalue.Object) (any, error) {
+	value, err := vm.Run(p.code, scope)
+	if located := (*file.Error)(nil); errors.As(err, &located) {
+		return nil, errors.New(located.Message)
+	} else if err != nil {
+		return nil, err
+	}
+	switch value.(type) {
+	case nil, bool, int, string:
+		return value, nil
+	}
+	// expr's functions return Go's own slices and numbers.
+	data, err := json.Marshal(value)
+	if err != nil {
+		return nil, errors.New("its value is not a finite number")
+	}
+	return jsonvalue.Decode(data)
+}
+
+// Wishes guesses, from a test's plain comparisons, values of fields with which it would hold.
+func Wishes(source string) jsonvalue.Object {
+	wishes := jsonvalue.Object{}
+	tree, err := parser.Parse(source)
+	if err != nil {
+		return wishes
+	}
+	wish := func(node ast.Node, value any) {
+		if chain, ok := node.(*ast.ChainNode); ok {
+			node = chain.Node
+		}
+		if member, ok := node.(*ast.MemberNode); ok {
+			if name, named := member.Property.(*ast.StringNode); named {
+				wishes[name.Value] = value
+			}
+		}
+	}
+	ast.Walk(&tree.Node, visitor(func(node *ast.Node) {
+		switch n := (*node).(type) {
+		case *ast.UnaryNode:
+			wish(n.Node, false)
+		case *ast.BinaryNode:
+			value, found := satisfying(n.Operator, n.Right)
+			if length, ok := n.Left.(*ast.BuiltinNode); ok && found && length.Name == "len" && value == 0 && len(length.Arguments) == 1 {
+				wish(length.Arguments[0], []any{})
+			} else if found {
+				wish(n.Left, value)
+			}
+		}
+	}))
+	return wishes
+}
+
+// satisfying returns a value x for which `x operator literal` holds.
+func satisfying(operator string, literal ast.Node) (value any, found bool) {
+	beyond, ordered := map[string]float64{"==": 0, "<=": 0, ">=": 0, "<": -1, ">": 1}[operator]
+	switch n := literal.(type) {
+	case *ast.IntegerNode:
+		return jsonvalue.Number(float64(n.Value) + beyond), ordered
+	case *ast.FloatNode:
+		return jsonvalue.Number(n.Value + beyond/1000), ordered
+	case *ast.StringNode:
+		return n.Value, operator == "=="
+	case *ast.BoolNode:
+		return n.Value == (operator == "=="), operator == "==" || operator == "!="
+	}
+	return nil, false
+}

@@ -1,0 +1,147 @@
+// Package schema describes a pattern's input and a worker's result, as JSON Schema.
+package schema
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"hubspoke/internal/jsonvalue"
+)
+
+// mostProblems is how many faults of one value a message lists.
+const mostProblems = 8
+
+// Schema is a whole JSON Schema, which is compiled when it first checks a value.
+type Schema struct {
+	Shape
+	compiled func() (*jsonschema.Schema, error)
+}
+
+// New wraps a JSON Schema document.
+func New(document jsonvalue.Object) *Schema {
+	return &Schema{
+		Shape:    Shape{Keywords: document, root: document},
+		compiled: sync.OnceValues(func() (*jsonschema.Schema, error) { return compile(document) }),
+	}
+}
+
+func compile(document jsonvalue.Object) (*jsonschema.Schema, error) {
+	const address = "hubspoke:///schema"
+	compiler := jsonschema.NewCompiler()
+	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
+		return nil, fmt.Errorf("%s is outside this schema; only references that start with # are followed", url)
+	}
+	if err := compiler.AddResource(address, bytes.NewReader(jsonvalue.Encode(document))); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(address)
+}
+
+// MarshalJSON returns the document.
+func (s *Schema) MarshalJSON() ([]byte, error) { return jsonvalue.Encode(s.Keywords), nil }
+
+// UnmarshalJSON reads a document.
+func (s *Schema) UnmarshalJSON(data []byte) error {
+	value, err := jsonvalue.Decode(data)
+	document, _ := value.(jsonvalue.Object)
+	*s = *New(document)
+	return err
+}
+
+// ForModel returns the document without $schema, which Claude Code refuses.
+func (s *Schema) ForModel() jsonvalue.Object {
+	document := maps.Clone(s.Keywords)
+	delete(document, "$schema")
+	return document
+}
+
+// Conform checks an object and returns it with defaults filled in. An optional field that is null counts as left out.
+func (s *Schema) Conform(value any) (jsonvalue.Object, error) {
+	object, isObject := s.completed(value).(jsonvalue.Object)
+	if !isObject {
+		return nil, errors.New("it is not a JSON object")
+	}
+	compiled, err := s.compiled()
+	if err != nil {
+		return nil, err
+	}
+	if err := compiled.Validate(object); err != nil {
+		return nil, readable(err)
+	}
+	return object, nil
+}
+
+func (s Shape) completed(value any) any {
+	switch v := value.(type) {
+	case jsonvalue.Object:
+		properties := jsonvalue.Field[jsonvalue.Object](s.Keywords, "properties")
+		if properties == nil {
+			return v
+		}
+		object := maps.Clone(v)
+		if object == nil {
+			object = jsonvalue.Object{}
+		}
+		for name, keywords := range properties {
+			field := s.at(keywords)
+			if given := v[name]; given != nil {
+				object[name] = field.completed(given)
+			} else if fallback, has := field.Keywords["default"]; has {
+				object[name] = fallback
+			} else if !s.requires(name) {
+				delete(object, name)
+			}
+		}
+		return object
+	case []any:
+		item, list := s.Items(), make([]any, len(v))
+		for i := range v {
+			list[i] = item.completed(v[i])
+		}
+		return list
+	}
+	return value
+}
+
+// readable flattens the validator's tree of causes into one sentence, in a stable order.
+func readable(err error) error {
+	var invalid *jsonschema.ValidationError
+	if !errors.As(err, &invalid) {
+		return err
+	}
+	problems := leafProblems(invalid)
+	slices.Sort(problems)
+	if problems = slices.Compact(problems); len(problems) > mostProblems {
+		problems = append(problems[:mostProblems], fmt.Sprintf("and %d more", len(problems)-mostProblems))
+	}
+	return errors.New(strings.Join(problems, "; "))
+}
+
+func leafProblems(err *jsonschema.ValidationError) []string {
+	var problems []string
+	for _, cause := range err.Causes {
+		problems = append(problems, leafProblems(cause)...)
+	}
+	if problems != nil {
+		return problems
+	}
+	message := err.Message
+	if names, found := strings.CutPrefix(message, "additionalProperties "); found {
+		// The validator lists these in map order.
+		list := strings.Split(strings.TrimSuffix(names, " not allowed"), ", ")
+		slices.Sort(list)
+		message = "unknown field " + strings.Join(list, ", ")
+	}
+	if err.InstanceLocation == "" {
+		return []string{message}
+	}
+	return []string{strings.ReplaceAll(err.InstanceLocation[1:], "/", ".") + ": " + message}
+}

@@ -1,0 +1,154 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/yamltree"
+)
+
+// longestRefChain bounds references that lead only to one another.
+const longestRefChain = 16
+
+// Shape is one part of a schema, with local references followed.
+type Shape struct {
+	Keywords jsonvalue.Object
+	root     jsonvalue.Object
+}
+
+// Field is one property of an object.
+type Field struct {
+	Shape
+	Name     string
+	Required bool
+}
+
+func (s Shape) at(part any) Shape {
+	keywords, _ := part.(jsonvalue.Object)
+	for range longestRefChain {
+		path, local := strings.CutPrefix(jsonvalue.Field[string](keywords, "$ref"), "#")
+		if !local {
+			break
+		}
+		keywords = s.root
+		for _, key := range strings.Split(path, "/")[1:] {
+			keywords = jsonvalue.Field[jsonvalue.Object](keywords, key)
+		}
+	}
+	return Shape{Keywords: keywords, root: s.root}
+}
+
+// Type returns the one JSON type, besides null, that the shape allows, or "" if there is no single one.
+func (s Shape) Type() string {
+	types := slices.DeleteFunc(jsonvalue.Items[string](s.Keywords, "type"), func(t string) bool { return t == "null" })
+	if len(types) == 1 {
+		return types[0]
+	}
+	if s.Keywords["type"] == nil && s.Enum() != nil {
+		return "string"
+	}
+	return jsonvalue.Field[string](s.Keywords, "type")
+}
+
+// Nullable reports whether null is among the shape's types.
+func (s Shape) Nullable() bool {
+	return slices.Contains(jsonvalue.Items[string](s.Keywords, "type"), "null")
+}
+
+// Enum returns the allowed values, if they are listed and all are text.
+func (s Shape) Enum() []string {
+	values := jsonvalue.Items[string](s.Keywords, "enum")
+	if len(values) != len(jsonvalue.Field[[]any](s.Keywords, "enum")) {
+		return nil
+	}
+	return values
+}
+
+// Description returns the author's words about the value.
+func (s Shape) Description() string { return jsonvalue.Field[string](s.Keywords, "description") }
+
+// HasDefault reports whether a value that is left out is filled in.
+func (s Shape) HasDefault() bool { return s.Keywords["default"] != nil }
+
+// Items returns the shape of a list's elements.
+func (s Shape) Items() Shape { return s.at(s.Keywords["items"]) }
+
+// Field returns the named property; its Keywords are nil if there is none.
+func (s Shape) Field(name string) Field {
+	shape := s.at(jsonvalue.Field[jsonvalue.Object](s.Keywords, "properties")[name])
+	return Field{Shape: shape, Name: name, Required: s.requires(name) && !shape.HasDefault()}
+}
+
+// FieldNames returns the required properties in the author's order, then the rest by name.
+func (s Shape) FieldNames() []string {
+	names := jsonvalue.Items[string](s.Keywords, "required")
+	for _, name := range slices.Sorted(maps.Keys(jsonvalue.Field[jsonvalue.Object](s.Keywords, "properties"))) {
+		if !s.requires(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Fields returns the properties in the order of FieldNames.
+func (s Shape) Fields() []Field {
+	var fields []Field
+	for _, name := range s.FieldNames() {
+		fields = append(fields, s.Field(name))
+	}
+	return fields
+}
+
+// Closed reports whether properties that are not declared are refused.
+func (s Shape) Closed() bool { return s.Keywords["additionalProperties"] == false }
+
+// SoleRequired returns the required property, if there is exactly one.
+func (s Shape) SoleRequired() (field Field, sole bool) {
+	required := slices.DeleteFunc(s.Fields(), func(f Field) bool { return !f.Required })
+	if len(required) != 1 {
+		return Field{}, false
+	}
+	return required[0], true
+}
+
+func (s Shape) requires(name string) bool {
+	return slices.ContainsFunc(jsonvalue.Field[[]any](s.Keywords, "required"), func(item any) bool { return item == name })
+}
+
+// String names the type in the shorthand of patterns.
+func (s Shape) String() string {
+	var lists string
+	for ; s.Type() == "array" && len(lists) < longestRefChain; s = s.Items() {
+		lists += "[]"
+	}
+	switch {
+	case s.Enum() != nil:
+		return "[" + strings.Join(s.Enum(), ", ") + "]" + lists
+	case s.Type() == "":
+		return "any" + lists
+	}
+	return s.Type() + lists
+}
+
+// FromYAML returns a node as JSON, keeping `no` or `1.10` as written where the shape wants text.
+func (s Shape) FromYAML(n *yamltree.Node) any {
+	switch {
+	case n.IsScalar() && s.Type() == "string":
+		return n.Text
+	case n.Kind == yamltree.List:
+		list := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			list[i] = s.Items().FromYAML(item)
+		}
+		return list
+	case n.Kind == yamltree.Map:
+		object := make(jsonvalue.Object, len(n.Pairs))
+		for _, pair := range n.Pairs {
+			object[pair.Key.Text] = s.Field(pair.Key.Text).FromYAML(pair.Value)
+		}
+		return object
+	}
+	return n.JSON()
+}
