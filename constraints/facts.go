@@ -1,0 +1,261 @@
+package constraints
+
+import "hubspoke/internal/versions"
+
+// The rows of the table.
+const (
+	Nesting                   FactID = "nesting"
+	UnlistedAgentTool         FactID = "unlisted-agent-tool"
+	MainThreadDispatches      FactID = "main-thread-dispatches"
+	SkillsPreload             FactID = "skills-preload"
+	MissingSkillDropped       FactID = "missing-skill-dropped"
+	ManualSkillDropped        FactID = "manual-skill-dropped"
+	PrefixRequired            FactID = "prefix-required"
+	NamesFolded               FactID = "names-folded"
+	ForkAgentType             FactID = "fork-agent-type"
+	BackgroundDenies          FactID = "background-denies"
+	BackgroundLosesTools      FactID = "background-loses-tools"
+	ForkNesting               FactID = "fork-nesting"
+	ForkAgentFallsBack        FactID = "fork-agent-falls-back"
+	AgentNeedsFork            FactID = "agent-needs-fork"
+	ThreeLevels               FactID = "three-levels"
+	PluginNeedsReload         FactID = "plugin-needs-reload"
+	NewAgentNotFound          FactID = "new-agent-not-found"
+	NewSkillFolderNeedsReload FactID = "new-skill-folder-needs-reload"
+	ProjectMCPInherited       FactID = "project-mcp-inherited"
+	PluginMCPPrefixed         FactID = "plugin-mcp-prefixed"
+	PluginAgentServersIgnored FactID = "plugin-agent-servers-ignored"
+	ServerWildcard            FactID = "server-wildcard"
+	InheritsTools             FactID = "inherits-tools"
+	UnknownToolDropped        FactID = "unknown-tool-dropped"
+	RefusesWithoutTools       FactID = "refuses-without-tools"
+	SubagentLosesTools        FactID = "subagent-loses-tools"
+	ToolPatternIgnored        FactID = "tool-pattern-ignored"
+	StopBlockRepeats          FactID = "stop-block-repeats"
+	StopContextContinues      FactID = "stop-context-continues"
+	LostHeaderGrantsAll       FactID = "lost-header-grants-all"
+	HeaderEndsAtDashes        FactID = "header-ends-at-dashes"
+	SkipsBOM                  FactID = "skips-bom"
+	RetriesCRLF               FactID = "retries-crlf"
+	ExpandsTabs               FactID = "expands-tabs"
+	LooseBooleans             FactID = "loose-booleans"
+	ProjectAgentNeedsFields   FactID = "project-agent-needs-fields"
+	ProjectAgentColon         FactID = "project-agent-colon"
+	PluginAgentFieldsIgnored  FactID = "plugin-agent-fields-ignored"
+	SkillNeedsFolder          FactID = "skill-needs-folder"
+	SkillNeedsDescription     FactID = "skill-needs-description"
+	HooksNeedWrapper          FactID = "hooks-need-wrapper"
+	BadHookLosesFile          FactID = "bad-hook-loses-file"
+	MatcherSeesName           FactID = "matcher-sees-name"
+	HooksTwiceIsError         FactID = "hooks-twice-is-error"
+	BadManifestLosesPlugin    FactID = "bad-manifest-loses-plugin"
+	AuthorTextLosesPlugin     FactID = "author-text-loses-plugin"
+	AgentsListReplaces        FactID = "agents-list-replaces"
+)
+
+// Facts returns the built-in table. Each call returns a new copy.
+func Facts() Table {
+	always, ends := versions.All(), releases(150, 358)
+	return Table{Newest: release(358), Facts: []Fact{
+		{
+			ID: Nesting, Topic: "C1", Holds: span(172, 216).Or(from(219)), Measured: releases(150, 170, 172, 185, 186, 217, 219, 358), Changelog: releases(172, 217, 219),
+			Statement: "A subagent that lists or inherits the Agent tool gets it.",
+		},
+		{
+			ID: UnlistedAgentTool, Topic: "C1", Holds: always, Measured: ends,
+			Statement: "An agent whose `tools` leave out Agent, or whose `disallowedTools` name it, cannot dispatch.",
+		},
+		{
+			ID: MainThreadDispatches, Topic: "C1", Holds: always, Measured: ends,
+			Statement: "An agent that the `agent` setting makes the main thread can dispatch.",
+		},
+		{
+			ID: SkillsPreload, Topic: "C2", Holds: always, Measured: ends,
+			Statement: "The body of each skill in an agent's `skills` is put into its context.",
+		},
+		{
+			ID: MissingSkillDropped, Topic: "C2", Holds: always, Measured: ends,
+			Statement: "An entry of `skills` that names no skill is dropped silently.",
+		},
+		{
+			ID: ManualSkillDropped, Topic: "C2", Holds: always, Measured: ends,
+			Statement: "A skill with `disable-model-invocation: true` is not preloaded.",
+		},
+		{
+			ID: PrefixRequired, Topic: "C3", Holds: always, Measured: ends,
+			Statement: "A plugin's agent is found only as `plugin:name`; the bare name is a tool error.",
+		},
+		{
+			ID: NamesFolded, Topic: "C3", Holds: always, Measured: ends,
+			Statement: "Case, `_`, `-` and spaces in an agent's name are ignored when it is looked up.",
+		},
+		{
+			ID: ForkAgentType, Topic: "C3", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			Statement: "`fork` is a built-in agent type.",
+		},
+		{
+			ID: BackgroundDenies, Topic: "C4", Holds: span(150, 185), Measured: releases(150, 185, 186, 358), Changelog: releases(186),
+			Statement: "A background subagent is denied, without a question, any tool that needs approval.",
+		},
+		{
+			ID: BackgroundLosesTools, Topic: "C4", Holds: always, Measured: ends,
+			Statement: "A background subagent never gets CronCreate, CronDelete or CronList.",
+		},
+		{
+			ID: ForkNesting, Topic: "C5", Holds: span(172, 216).Or(from(219)), Measured: releases(150, 170, 172, 217, 219, 358), Changelog: releases(172, 217, 219),
+			Statement: "A skill with `context: fork` gets the Agent tool.",
+		},
+		{
+			ID: ForkAgentFallsBack, Topic: "C5", Holds: always, Measured: ends,
+			Statement: "A forked skill whose `agent` is bare or unknown runs as a general agent with every tool.",
+		},
+		{
+			ID: AgentNeedsFork, Topic: "C5", Holds: always, Measured: ends,
+			Statement: "A skill's `agent` does nothing without `context: fork`.",
+		},
+		{
+			ID: ThreeLevels, Topic: "C5", Holds: from(219), Measured: releases(172, 219, 358), Changelog: releases(219),
+			Statement: "Subagents nest three levels deep; the third gets no Agent tool.",
+		},
+		{
+			ID: PluginNeedsReload, Topic: "C6", Holds: always, Measured: ends,
+			Statement: "A plugin's new or edited agents and skills load only after `/reload-plugins` or a restart.",
+		},
+		{
+			ID: NewAgentNotFound, Topic: "C6", Holds: always, Measured: ends,
+			Statement: "A project agent written during a headless turn is not found in that turn.",
+		},
+		{
+			ID: NewSkillFolderNeedsReload, Topic: "C6", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
+			Statement: "A new project skill needs a reload if the project had no `.claude` folder at the start.",
+		},
+		{
+			ID: ProjectMCPInherited, Topic: "C7", Holds: always, Measured: ends,
+			Statement: "A subagent can call the tools of a server in the project's `.mcp.json`.",
+		},
+		{
+			ID: PluginMCPPrefixed, Topic: "C7", Holds: always, Measured: ends,
+			Statement: "A plugin server's tools are named `mcp__plugin_PLUGIN_SERVER__TOOL`; the short name grants nothing.",
+		},
+		{
+			ID: PluginAgentServersIgnored, Topic: "C7", Holds: always, Measured: ends,
+			Statement: "`mcpServers` in a plugin's agent is ignored.",
+		},
+		{
+			ID: ServerWildcard, Topic: "C7", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			Statement: "`mcp__SERVER` or `mcp__SERVER__*` in `tools` grants all of that server's tools.",
+		},
+		{
+			ID: InheritsTools, Topic: "C8", Holds: always, Measured: ends,
+			Statement: "An agent without `tools` inherits every tool, whatever `allowed-tools` says.",
+		},
+		{
+			ID: UnknownToolDropped, Topic: "C8", Holds: always, Measured: ends,
+			Statement: "A name in `tools` that is no tool is dropped silently.",
+		},
+		{
+			ID: RefusesWithoutTools, Topic: "C8", Holds: from(208), Measured: ends, Changelog: releases(208),
+			Statement: "An agent none of whose `tools` resolves is refused, instead of running with no tools.",
+		},
+		{
+			ID: SubagentLosesTools, Topic: "C8", Holds: always, Measured: ends,
+			Statement: "A subagent never gets AskUserQuestion, EnterPlanMode, ExitPlanMode or ScheduleWakeup.",
+		},
+		{
+			ID: ToolPatternIgnored, Topic: "C8", Holds: always, Measured: ends,
+			Statement: "A pattern such as `Bash(git *)` stands for the whole tool, in `tools` and in `disallowedTools`.",
+		},
+		{
+			ID: StopBlockRepeats, Topic: "C9", Holds: always, Measured: ends, Changelog: releases(143),
+			Statement: "A Stop hook that blocks is run again at the next stop; a tool call resets the cap of 8 rounds.",
+		},
+		{
+			ID: StopContextContinues, Topic: "C9", Holds: from(163), Measured: ends, Changelog: releases(163),
+			Statement: "A Stop hook's `hookSpecificOutput.additionalContext` continues the turn as a block does.",
+		},
+		{
+			ID: LostHeaderGrantsAll, Topic: "header", Holds: always, Measured: ends,
+			Statement: "With an unreadable header, a plugin's agent loads with every tool, and a project's agent does not load.",
+		},
+		{
+			ID: HeaderEndsAtDashes, Topic: "header", Holds: always, Measured: ends,
+			Statement: "A header ends at the first `---`, even in the middle of a line.",
+		},
+		{
+			ID: SkipsBOM, Topic: "header", Holds: from(239), Measured: releases(150, 238, 239, 358),
+			Statement: "A header after a UTF-8 byte order mark is read.",
+		},
+		{
+			ID: RetriesCRLF, Topic: "header", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			Statement: "A header that is not strict YAML is also mended when its lines end in CRLF.",
+		},
+		{
+			ID: ExpandsTabs, Topic: "header", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			Statement: "A header may be indented with tabs.",
+		},
+		{
+			ID: LooseBooleans, Topic: "header", Holds: from(218), Measured: ends, Changelog: releases(218),
+			Statement: "`yes`, `on` and `1` are true in a skill's `disable-model-invocation`.",
+		},
+		{
+			ID: ProjectAgentNeedsFields, Topic: "agent", Holds: always, Measured: ends,
+			Statement: "A project's agent loads only with both `name` and `description`.",
+		},
+		{
+			ID: ProjectAgentColon, Topic: "agent", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			Statement: "A project's agent with `:` in its name does not load.",
+		},
+		{
+			ID: PluginAgentFieldsIgnored, Topic: "agent", Holds: always, Measured: ends,
+			Statement: "`hooks` and `permissionMode` in a plugin's agent are ignored.",
+		},
+		{
+			ID: SkillNeedsFolder, Topic: "skill", Holds: always, Measured: ends,
+			Statement: "A skill loads only from `skills/NAME/SKILL.md`.",
+		},
+		{
+			ID: SkillNeedsDescription, Topic: "skill", Holds: always, Measured: ends,
+			Statement: "A plugin's skill without a description is left out of the model's list.",
+		},
+		{
+			ID: HooksNeedWrapper, Topic: "hooks", Holds: always, Measured: ends,
+			Statement: "A hook file without a top-level `hooks` key loads no hook.",
+		},
+		{
+			ID: BadHookLosesFile, Topic: "hooks", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
+			Statement: "One unknown event or handler type loses every hook in the file.",
+		},
+		{
+			ID: MatcherSeesName, Topic: "hooks", Holds: always, Measured: ends,
+			Statement: "A matcher is compared with the tool's name alone, and case counts.",
+		},
+		{
+			ID: HooksTwiceIsError, Topic: "hooks", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
+			Statement: "A manifest that names `hooks/hooks.json` makes the plugin load with errors.",
+		},
+		{
+			ID: BadManifestLosesPlugin, Topic: "manifest", Holds: always, Measured: ends,
+			Statement: "A name with a space, a path without `./` or a folder in `agents` keeps the plugin from loading.",
+		},
+		{
+			ID: AuthorTextLosesPlugin, Topic: "manifest", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
+			Statement: "An `author` written as text keeps the plugin from loading.",
+		},
+		{
+			ID: AgentsListReplaces, Topic: "manifest", Holds: always, Measured: ends,
+			Statement: "A manifest's `agents` replaces the `agents` folder.",
+		},
+	}}
+}
+
+func release(patch int) versions.Version { return versions.New(2, 1, patch) }
+func from(patch int) versions.Set        { return versions.From(release(patch)) }
+func span(first, last int) versions.Set  { return versions.Between(release(first), release(last)) }
+
+func releases(patches ...int) []versions.Version {
+	list := make([]versions.Version, len(patches))
+	for i, patch := range patches {
+		list[i] = release(patch)
+	}
+	return list
+}

@@ -1,0 +1,75 @@
+package constraints
+
+import (
+	"slices"
+	"strings"
+
+	"hubspoke/internal/versions"
+)
+
+// FactID names a row of the table for good: saved results refer to it.
+type FactID string
+
+// Fact is one statement about Claude Code, and the versions of which it is true.
+type Fact struct {
+	ID FactID `json:"id"`
+	// Topic is the page that the fact belongs to: C1 to C9, or a family of loader rules.
+	Topic     string       `json:"topic"`
+	Statement string       `json:"statement"`
+	Holds     versions.Set `json:"holds"`
+	// Unsettled are the versions, between two measurements that differ, of which nothing is known.
+	Unsettled versions.Set `json:"unsettled"`
+	// Measured are the versions on which the statement was tried, whatever the outcome.
+	Measured []versions.Version `json:"measured"`
+	// Changelog are the versions whose release notes or documentation give a boundary.
+	Changelog []versions.Version `json:"changelog,omitempty"`
+}
+
+// Evidence says how the fact is known.
+func (f Fact) Evidence() string {
+	var parts []string
+	if len(f.Measured) > 0 {
+		parts = append(parts, "measured on "+joinVersions(f.Measured))
+	}
+	if len(f.Changelog) > 0 {
+		parts = append(parts, "changelog of "+joinVersions(f.Changelog))
+	}
+	if !f.Unsettled.Empty() {
+		parts = append(parts, "not established for "+f.Unsettled.Words())
+	}
+	return strings.Join(parts, "; ")
+}
+
+func joinVersions(list []versions.Version) string {
+	texts := make([]string, len(list))
+	for i, v := range list {
+		texts[i] = v.String()
+	}
+	return strings.Join(texts, ", ")
+}
+
+// Table is what is known of Claude Code. Rules ask the table that they are given, so a caller may amend a copy.
+type Table struct {
+	// Newest is the last version that was measured. Later ones are taken to behave like it.
+	Newest versions.Version
+	Facts  []Fact
+}
+
+// Fact returns the row with the given id, which must exist.
+func (t Table) Fact(id FactID) Fact {
+	return t.Facts[slices.IndexFunc(t.Facts, func(f Fact) bool { return f.ID == id })]
+}
+
+// Holds returns the versions of which a fact is known to be true.
+func (t Table) Holds(id FactID) versions.Set { return t.Fact(id).Holds }
+
+// Fails returns the versions of which a fact is known to be false.
+func (t Table) Fails(id FactID) versions.Set {
+	fact := t.Fact(id)
+	return versions.All().Without(fact.Holds).Without(fact.Unsettled)
+}
+
+// About returns the facts of one topic.
+func (t Table) About(topic string) []Fact {
+	return slices.DeleteFunc(slices.Clone(t.Facts), func(f Fact) bool { return f.Topic != topic })
+}
