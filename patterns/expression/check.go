@@ -266,7 +266,9 @@ type branch struct {
 	outcome   bool
 }
 
-func (c *checker) given(condition ast.Node, outcome bool) branch { return branch{c, condition, outcome} }
+func (c *checker) given(condition ast.Node, outcome bool) branch {
+	return branch{c, condition, outcome}
+}
 
 func (b branch) check(node ast.Node) Type {
 	defer b.enter()()

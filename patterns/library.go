@@ -1,0 +1,162 @@
+package patterns
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/diag"
+	"hubspoke/internal/textfile"
+)
+
+// SettingsFile marks the root of a library.
+const SettingsFile = "hubspoke.yaml"
+
+//go:embed all:library
+var embedded embed.FS
+
+// JSONSchema describes a pattern file to editors.
+//
+//go:embed pattern.schema.json
+var JSONSchema string
+
+// Library is a folder of patterns, workers, skills and scripts. What it lacks is looked for among the built-ins.
+type Library struct {
+	// Dir is the folder as messages name it, or "" for the built-in library.
+	Dir   string
+	Files fs.FS
+	// patternsDir is "." where a lone pattern file stands in for a library.
+	patternsDir string
+}
+
+// BuiltIn returns the library that ships in the binary.
+func BuiltIn() *Library {
+	files, err := fs.Sub(embedded, "library")
+	if err != nil {
+		panic(err)
+	}
+	return &Library{Files: files, patternsDir: "patterns"}
+}
+
+// Open returns the library in a folder.
+func Open(dir string) *Library {
+	return &Library{Dir: dir, Files: os.DirFS(dir), patternsDir: "patterns"}
+}
+
+// FindRoot returns the nearest folder at or above dir that has a settings file. It is relative if dir is.
+func FindRoot(dir string) (root string, found bool) {
+	absolute, err := filepath.Abs(dir)
+	for err == nil {
+		if _, err := os.Stat(filepath.Join(absolute, SettingsFile)); err == nil {
+			return filepath.Clean(dir), true
+		}
+		if absolute == filepath.Dir(absolute) {
+			break
+		}
+		absolute, dir = filepath.Dir(absolute), filepath.Join(dir, "..")
+	}
+	return "", false
+}
+
+// Nearest returns the library that dir is in, or else the built-in one.
+func Nearest(dir string) *Library {
+	if root, found := FindRoot(dir); found {
+		return Open(root)
+	}
+	return BuiltIn()
+}
+
+// around returns the library that a pattern file belongs to.
+func around(file string) *Library {
+	dir := filepath.Dir(file)
+	if root, found := FindRoot(dir); found {
+		return Open(root)
+	}
+	library := Open(dir)
+	if absolute, err := filepath.Abs(dir); err == nil && filepath.Base(absolute) == library.patternsDir {
+		return Open(filepath.Join(dir, ".."))
+	}
+	library.patternsDir = "."
+	return library
+}
+
+// file is a place in a library.
+type file struct {
+	library *Library
+	path    string
+}
+
+// String is the path that messages show.
+func (f file) String() string {
+	if f.library.Dir == "" {
+		return "<built-in>/" + f.path
+	}
+	return filepath.Join(f.library.Dir, filepath.FromSlash(f.path))
+}
+
+func (f file) stem() string { return strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)) }
+
+func (f file) read() (*diag.Source, error) {
+	opened, err := f.library.Files.Open(f.path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", f, err)
+	}
+	defer opened.Close()
+	text, err := textfile.Decode(opened, f.String())
+	return diag.NewSource(f.String(), text), err
+}
+
+// list returns the files of a folder that have one of the extensions. Hidden files are editors' and systems'.
+func (l *Library) list(dir string, extensions ...string) []file {
+	entries, _ := fs.ReadDir(l.Files, dir) // A library need not have every folder.
+	var files []file
+	for _, entry := range entries {
+		name := entry.Name()
+		if !entry.IsDir() && slices.Contains(extensions, strings.ToLower(path.Ext(name))) && name[0] != '.' && !strings.EqualFold(name, "README.md") {
+			files = append(files, file{l, path.Join(dir, name)})
+		}
+	}
+	return files
+}
+
+func (l *Library) patternFiles() []file {
+	return slices.DeleteFunc(l.list(l.patternsDir, ".yaml", ".yml"), func(f file) bool { return f.path == SettingsFile })
+}
+
+func (l *Library) workerFiles() []file { return l.list("workers", ".md") }
+
+// reachable returns the library's files of one kind, then the built-in ones.
+func (l *Library) reachable(kind func(*Library) []file) []file {
+	if l.Dir == "" {
+		return kind(l)
+	}
+	return append(kind(l), kind(BuiltIn())...)
+}
+
+// Names returns the patterns that can be run by name here, the library's own first.
+func (l *Library) Names() []string { return stems(l.reachable((*Library).patternFiles)) }
+
+func stems(files []file) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, f := range files {
+		if !seen[f.stem()] {
+			seen[f.stem()] = true
+			names = append(names, f.stem())
+		}
+	}
+	return names
+}
+
+func named(files []file, name string) (match file, found bool) {
+	i := slices.IndexFunc(files, func(f file) bool { return f.stem() == name })
+	if i < 0 {
+		return file{}, false
+	}
+	return files[i], true
+}

@@ -1,0 +1,206 @@
+package patterns
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/diag"
+	"hubspoke/internal/yamltree"
+)
+
+// mostNestedPatterns bounds a chain of sub-patterns.
+const mostNestedPatterns = 32
+
+// Load returns the plan for a path, a name in the library around dir, or a built-in's name. Mistakes in the
+// files come as one diag.List.
+func Load(reference, dir string) (*Plan, error) {
+	extension := strings.ToLower(filepath.Ext(reference))
+	if extension != ".yaml" && extension != ".yml" && !strings.ContainsAny(reference, `/\`) {
+		return Nearest(dir).Load(reference)
+	}
+	if info, err := os.Stat(reference); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
+		return nil, fmt.Errorf("there is no pattern file %s", reference)
+	}
+	// The file may lie anywhere, so it is read by its own path and only takes what it names from the library.
+	source, err := file{Open(filepath.Dir(reference)), filepath.Base(reference)}.read()
+	if err != nil {
+		return nil, err
+	}
+	return around(reference).LoadSource(source)
+}
+
+// LoadSource returns the plan for a pattern's text, with the workers and sub-patterns of the library.
+func (l *Library) LoadSource(source *diag.Source) (*Plan, error) {
+	loader := newLoader()
+	return loader.plan(l, loader.pattern(l, source))
+}
+
+// Load returns the plan for a pattern of the library, or else a built-in one.
+func (l *Library) Load(name string) (*Plan, error) {
+	loader := newLoader()
+	found, exists := l.findPattern(name)
+	if !exists {
+		return nil, fmt.Errorf("there is no pattern %q; %s", name, diag.Suggest(name, l.Names()))
+	}
+	return loader.plan(found.library, loader.patternFile(found))
+}
+
+// findPattern looks by file name, and then by the name that a file declares.
+func (l *Library) findPattern(name string) (match file, found bool) {
+	if match, found = named(l.patternFiles(), name); found {
+		return match, true
+	}
+	for _, f := range l.patternFiles() {
+		if source, err := f.read(); err == nil {
+			if root, err := yamltree.Parse(source); err == nil && root.Get("name") != nil && root.Get("name").Text == name {
+				return f, true
+			}
+		}
+	}
+	return named(BuiltIn().patternFiles(), name)
+}
+
+// Contents is all that a library defines, in the order of its file names.
+type Contents struct {
+	Plans []*Plan
+	// Workers are those of the workers folder, whether or not a pattern uses them.
+	Workers []*Worker
+}
+
+// LoadAll checks the whole library. Mistakes come as one diag.List.
+func (l *Library) LoadAll() (*Contents, error) {
+	loader, contents := newLoader(), &Contents{}
+	firstFile := map[string]string{}
+	for _, f := range l.patternFiles() {
+		pattern := loader.patternFile(f)
+		if pattern == nil {
+			continue
+		}
+		if other, taken := firstFile[pattern.Name]; taken && pattern.Name != "" {
+			loader.Report(loader.names[pattern], fmt.Sprintf("%s also defines a pattern named %q", other, pattern.Name), "rename one of them")
+		}
+		firstFile[pattern.Name] = f.String()
+		contents.Plans = append(contents.Plans, loader.assemble(l, pattern))
+	}
+	for _, f := range l.workerFiles() {
+		contents.Workers = append(contents.Workers, loader.workerFile(f))
+	}
+	if err := loader.Mistakes.Err(); err != nil {
+		return nil, err
+	}
+	return contents, nil
+}
+
+// loader reads each file once and gathers the mistakes of all.
+type loader struct {
+	yamltree.Reader
+	patterns map[string]*Pattern
+	workers  map[string]*Worker
+	// subpatterns and names record what each pattern refers to and where it is named.
+	subpatterns map[*Pattern]map[string]*Pattern
+	names       map[*Pattern]*yamltree.Node
+	// open lists the files being read, outermost first.
+	open []string
+}
+
+func newLoader() *loader {
+	return &loader{
+		patterns:    map[string]*Pattern{},
+		workers:     map[string]*Worker{},
+		subpatterns: map[*Pattern]map[string]*Pattern{},
+		names:       map[*Pattern]*yamltree.Node{},
+	}
+}
+
+func (l *loader) plan(library *Library, pattern *Pattern) (*Plan, error) {
+	if err := l.Mistakes.Err(); err != nil {
+		return nil, err
+	}
+	return l.assemble(library, pattern), nil
+}
+
+func (l *loader) assemble(library *Library, pattern *Pattern) *Plan {
+	plan := &Plan{Pattern: pattern, Subpatterns: map[string]*Pattern{}}
+	if library.Dir != "" {
+		plan.Library, _ = filepath.Abs(library.Dir) // It fails only if the working directory is gone.
+	}
+	for queue := []*Pattern{pattern}; len(queue) > 0; queue = queue[1:] {
+		for name, sub := range l.subpatterns[queue[0]] {
+			if plan.Subpatterns[name] == nil {
+				plan.Subpatterns[name] = sub
+				queue = append(queue, sub)
+			}
+		}
+	}
+	return plan
+}
+
+// note records an error that has no node to point at.
+func (l *loader) note(name string, err error) {
+	if mistakes, ok := errors.AsType[diag.List](err); ok {
+		l.Mistakes = append(l.Mistakes, mistakes...)
+		return
+	}
+	l.Mistakes = append(l.Mistakes, diag.NewSource(name, "").Mistake(1, 1, err.Error(), ""))
+}
+
+func (l *loader) patternFile(f file) *Pattern {
+	if pattern, read := l.patterns[f.String()]; read {
+		return pattern
+	}
+	source, err := f.read()
+	if err != nil {
+		l.note(f.String(), err)
+		return nil
+	}
+	l.patterns[f.String()] = l.pattern(f.library, source)
+	return l.patterns[f.String()]
+}
+
+// pattern reads and checks one pattern. It returns nil if the text is no map.
+func (l *loader) pattern(library *Library, source *diag.Source) *Pattern {
+	l.open = append(l.open, source.Name)
+	defer func() { l.open = l.open[:len(l.open)-1] }()
+	root, err := yamltree.Parse(source)
+	if err != nil {
+		l.note(source.Name, err)
+		return nil
+	}
+	if root.Kind != yamltree.Map {
+		l.Report(root, "a pattern must be a map, not "+root.Kind.String(), "give it a name, a description and phases")
+		return nil
+	}
+	l.Mistakes = append(l.Mistakes, root.RepeatedKeys()...)
+	reader := &patternReader{loader: l, library: library}
+	reader.read(root)
+	reader.check()
+	return reader.pattern
+}
+
+// subpattern loads the pattern that a node names. It returns nil if that cannot be done.
+func (r *patternReader) subpattern(n *yamltree.Node, name string) *Pattern {
+	found, exists := r.library.findPattern(name)
+	if !exists {
+		r.Report(n, fmt.Sprintf("unknown pattern %q", name), diag.Suggest(name, r.library.Names()))
+		return nil
+	}
+	if i := slices.Index(r.open, found.String()); i >= 0 {
+		chain := strings.Join(append(slices.Clone(r.open[i:]), found.String()), " → ")
+		r.Report(n, "recursion: a pattern cannot contain itself ("+chain+")", "repeat work with a cycle, which has a bound")
+		return nil
+	}
+	if len(r.open) >= mostNestedPatterns {
+		r.Report(n, fmt.Sprintf("sub-patterns are nested deeper than the limit of %d", mostNestedPatterns), "flatten them")
+		return nil
+	}
+	sub := r.patternFile(found)
+	if sub != nil {
+		r.subpatterns[r.pattern][name] = sub
+	}
+	return sub
+}

@@ -1,0 +1,107 @@
+package patterns
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"hubspoke/internal/diag"
+	"hubspoke/internal/yamltree"
+	"hubspoke/patterns/schema"
+)
+
+const longestName = 64
+
+var patternKeys = []string{"name", "description", "input", "budget", "workers", "phases"}
+
+// patternReader reads one pattern file.
+type patternReader struct {
+	*loader
+	library *Library
+	pattern *Pattern
+	// inputBroken marks an `input` that could not be read, against which nothing more is reported.
+	inputBroken bool
+	byID        map[string]*Phase
+}
+
+func (r *patternReader) read(root *yamltree.Node) {
+	fields := r.Fields(root, "a pattern", patternKeys...)
+	r.require(root, fields, "a pattern", map[string]string{
+		"name":        "add name: my-pattern",
+		"description": "add one sentence on what it is for; the Butler chooses by it",
+		"phases":      "add a list of phases, each with an id and a verb such as run",
+	})
+	r.pattern = &Pattern{
+		Name:        r.name(fields["name"], "a pattern"),
+		Description: strings.TrimSpace(r.Text(fields["description"])),
+		Input:       schema.Read(&r.Reader, fields["input"], "input"),
+		Budget:      r.budget(fields["budget"]),
+		Workers:     map[string]*Worker{},
+		At:          root.Position(),
+	}
+	r.inputBroken = r.pattern.Input == nil && fields["input"] != nil && fields["input"].Kind != yamltree.Null
+	r.names[r.pattern], r.subpatterns[r.pattern], r.byID = fields["name"], map[string]*Pattern{}, map[string]*Phase{}
+	for _, pair := range r.Pairs(fields["workers"], "workers") {
+		r.pattern.Workers[pair.Key.Text] = r.inlineWorker(pair)
+	}
+	r.pattern.Phases = r.phases(fields["phases"], false)
+}
+
+// require reports each key of fixes that a map lacks.
+func (l *loader) require(at *yamltree.Node, fields yamltree.Fields, what string, fixes map[string]string) {
+	for key, fix := range fixes {
+		if fields[key] == nil {
+			l.Report(at, fmt.Sprintf("%s needs %q", what, key), fix)
+		}
+	}
+}
+
+func (r *patternReader) budget(n *yamltree.Node) Budget {
+	fields := r.Fields(n, "a budget", "usd", "calls", "time")
+	return Budget{USD: r.Amount(fields["usd"]), Calls: r.Int(fields["calls"], 1, math.MaxInt32), Time: r.Duration(fields["time"])}
+}
+
+// name reads the name of a pattern or worker.
+func (l *loader) name(n *yamltree.Node, what string) string {
+	name := l.Text(n)
+	if name != "" && !ValidName(name) {
+		l.Report(n, fmt.Sprintf("%q cannot be the name of %s", name, what), nameRule)
+	}
+	return name
+}
+
+var nameRule = fmt.Sprintf("use up to %d letters, digits, - and _, starting with a letter or digit", longestName)
+
+// ValidName reports whether a name is safe as that of a file, an agent and a skill.
+func ValidName(name string) bool {
+	for i, r := range name {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && (i == 0 || !unicode.IsMark(r) && !strings.ContainsRune("-_.", r)) {
+			return false
+		}
+	}
+	// Claude Code ends a header at any ---.
+	return name != "" && utf8.RuneCountInString(name) <= longestName && !strings.HasSuffix(name, ".") && !strings.Contains(name, "---")
+}
+
+// worker resolves the name of a worker: inline, then in the library, then built in.
+func (r *patternReader) worker(n *yamltree.Node) string {
+	name := r.Text(n)
+	if name == "" || r.pattern.Workers[name] != nil {
+		return name
+	}
+	files := r.library.reachable((*Library).workerFiles)
+	if f, found := named(files, name); found {
+		r.pattern.Workers[name] = r.workerFile(f)
+		return name
+	}
+	fix := fmt.Sprintf("define it under workers:, or in workers/%s.md", name)
+	if meant, found := diag.Closest(name, append(slices.Sorted(maps.Keys(r.pattern.Workers)), stems(files)...)); found {
+		fix = fmt.Sprintf("did you mean %q?", meant)
+	}
+	r.Report(n, fmt.Sprintf("unknown worker %q", name), fix)
+	return name
+}

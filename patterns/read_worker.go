@@ -1,0 +1,281 @@
+package patterns
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
+	"hubspoke/internal/yamltree"
+	"hubspoke/patterns/schema"
+)
+
+var (
+	defaultTools = []string{"Read", "Grep", "Glob"}
+	modelKeys    = []string{"model", "effort", "maxTurns", "tools", "disallowedTools", "skills"}
+	workerKeys   = slices.Concat([]string{"prompt", "command", "check", "description", "output", "color"}, modelKeys)
+	// toolsLookalikes are keys that Claude Code ignores in an agent, although authors mean `tools` by them.
+	toolsLookalikes = []string{"allowed-tools", "allowedTools", "allowed_tools", "Tools"}
+)
+
+func (r *patternReader) inlineWorker(pair yamltree.Pair) *Worker {
+	name := r.name(pair.Key, "a worker")
+	worker := &Worker{Name: name, Agent: r.pattern.Name + "-" + name, BuiltIn: r.library.Dir == "", Definition: pair.Value, At: pair.Key.Position()}
+	if pair.Value.Kind != yamltree.Map {
+		r.Report(pair.Value, fmt.Sprintf("worker %q must be a map, not %s", name, pair.Value.Kind), "write it like {prompt: Review the text.}")
+		return worker
+	}
+	fields := r.Fields(pair.Value, "a worker", workerKeys...)
+	if !r.define(worker, r.library, fields) {
+		r.Report(pair.Key, fmt.Sprintf("worker %q has nothing to do", name), "give it a prompt, a command or a check")
+	}
+	return worker
+}
+
+// workerFile reads an agent file. Its header may hold keys that mean something only to Claude Code.
+func (l *loader) workerFile(f file) *Worker {
+	if worker := l.workers[f.String()]; worker != nil {
+		return worker
+	}
+	worker := &Worker{Name: f.stem(), Agent: f.stem(), BuiltIn: f.library.Dir == "", At: diag.Position{File: f.String(), Line: 1, Column: 1}}
+	l.workers[f.String()] = worker
+	source, err := f.read()
+	if err != nil {
+		l.note(f.String(), err)
+		return worker
+	}
+	if !ValidName(worker.Name) {
+		l.Mistakes = append(l.Mistakes, source.Mistake(1, 1, fmt.Sprintf("%q cannot be the name of a worker", worker.Name), "rename the file: "+nameRule))
+	}
+	document, err := frontmatter.Parse(source)
+	if err != nil {
+		l.note(f.String(), err)
+		return worker
+	}
+	worker.Definition = document.Header
+	if worker.Prompt = strings.TrimSpace(document.Body); worker.Prompt != "" {
+		blankLines := strings.Count(document.Body[:strings.Index(document.Body, worker.Prompt)], "\n")
+		worker.PromptAt = diag.Position{File: f.String(), Line: document.BodyLine + blankLines, Column: 1}
+	}
+	if !l.define(worker, f.library, l.headerFields(document.Header)) {
+		l.Mistakes = append(l.Mistakes, source.Mistake(1, 1, fmt.Sprintf("worker %q has nothing to do", worker.Name), "write its prompt below the header"))
+	}
+	return worker
+}
+
+func (l *loader) headerFields(header *yamltree.Node) yamltree.Fields {
+	fields := yamltree.Fields{}
+	for _, pair := range l.Pairs(header, "the header") {
+		key := pair.Key.Text
+		if pair.Value.Kind != yamltree.Null && (pair.Value.Kind != yamltree.String || pair.Value.Text != "") || key == "tools" {
+			fields[key] = pair.Value
+		}
+		if slices.Contains(toolsLookalikes, key) {
+			l.breach("C8", pair.Key, fmt.Sprintf("%q does not set an agent's tools", key), `rename it to "tools"`)
+		} else if _, near := diag.Closest(key, []string{"output"}); near && key != "output" && key[0] == 'o' {
+			l.Report(pair.Key, fmt.Sprintf("unknown key %q in a worker", key), `did you mean "output"?`)
+		}
+	}
+	return fields
+}
+
+// breach reports a mistake that one of C1–C9 explains.
+func (l *loader) breach(rule string, at *yamltree.Node, message, fix string) {
+	mistake := at.Mistake(message, fix)
+	mistake.Rule = rule
+	l.Mistakes = append(l.Mistakes, mistake)
+}
+
+// define fills a worker from its keys, and reports whether it has a prompt or a program.
+func (l *loader) define(worker *Worker, library *Library, fields yamltree.Fields) bool {
+	worker.Description = strings.TrimSpace(l.Text(fields["description"]))
+	l.result(worker, fields["output"])
+	for _, kind := range []WorkerKind{PromptWorker, CommandWorker, CheckWorker} {
+		n := fields[string(kind)]
+		switch {
+		case n == nil:
+			continue
+		case worker.Kind != "":
+			l.Report(n, fmt.Sprintf("a worker has one job, but this has %q and %q", worker.Kind, kind), "split it into two workers")
+			continue
+		case kind != PromptWorker:
+			worker.Prompt, worker.Argv = "", l.argv(library, n)
+		case worker.Prompt != "":
+			l.Report(n, "this worker has a prompt here and another below the header", "keep one")
+		default:
+			worker.Prompt, worker.PromptAt = strings.TrimSpace(l.Text(n)), n.Position()
+			if n.Block {
+				worker.PromptAt = n.MistakeAt(0, "", "").Position
+			}
+		}
+		worker.Kind = kind
+	}
+	if worker.Kind == "" && worker.Prompt != "" {
+		worker.Kind = PromptWorker
+	}
+	if worker.Kind == PromptWorker {
+		l.modelSettings(worker, library, fields)
+	} else if worker.Kind != "" {
+		l.refuseModelSettings(worker, fields)
+	}
+	return worker.Kind != ""
+}
+
+func (l *loader) result(worker *Worker, n *yamltree.Node) {
+	output := schema.Read(&l.Reader, n, "output")
+	if output == nil && n != nil && n.Kind != yamltree.Null {
+		return // Without a result schema, nothing more is reported about this worker's fields.
+	}
+	worker.Result = ResultSchema(output)
+	standard := ResultSchema(nil)
+	for _, name := range StandardFields {
+		own, usual := worker.Result.Field(name), standard.Field(name)
+		if own.Type() != usual.Type() || own.Items().Type() != usual.Items().Type() || slices.ContainsFunc(own.Enum(), func(value string) bool {
+			return usual.Enum() != nil && !slices.Contains(usual.Enum(), value)
+		}) {
+			l.Report(firstOf(n.Get(name), n), fmt.Sprintf("every result already has %q, as %s", name, usual.Shape), "give your field another name")
+		}
+	}
+}
+
+func (l *loader) refuseModelSettings(worker *Worker, fields yamltree.Fields) {
+	for _, key := range modelKeys {
+		if n := fields[key]; n != nil {
+			l.Report(n, fmt.Sprintf("%q has no effect on a %s worker", key, worker.Kind), "remove it")
+		}
+	}
+	if n := fields["output"]; n != nil && worker.Kind == CheckWorker {
+		l.Report(n, "a check worker has no fields of its own", "use a command worker, which prints its result as JSON")
+	}
+}
+
+func (l *loader) modelSettings(worker *Worker, library *Library, fields yamltree.Fields) {
+	worker.Model, worker.Effort = l.Text(fields["model"]), l.Text(fields["effort"])
+	worker.MaxTurns = l.Int(fields["maxTurns"], 1, 10_000)
+	worker.Tools = l.tools(fields["tools"], fields["disallowedTools"])
+	if n := fields["skills"]; n != nil {
+		for _, name := range frontmatter.Names(n) {
+			worker.Skills = append(worker.Skills, l.skill(library, name, entryFor(n, name)))
+		}
+	}
+}
+
+// entryFor returns the item of a list that holds a name, or else the whole value.
+func entryFor(n *yamltree.Node, name string) *yamltree.Node {
+	for _, item := range n.Items {
+		if item.Text == name {
+			return item
+		}
+	}
+	return n
+}
+
+func (l *loader) tools(listed, disallowed *yamltree.Node) []string {
+	tools := slices.Clone(defaultTools)
+	if listed != nil {
+		tools = frontmatter.Names(listed)
+	}
+	base := func(tool string) string { name, _, _ := strings.Cut(tool, "("); return name }
+	if disallowed != nil {
+		// Claude Code withdraws the whole tool, even for Bash(rm *).
+		for _, name := range frontmatter.Names(disallowed) {
+			tools = slices.DeleteFunc(tools, func(tool string) bool { return base(tool) == base(name) })
+		}
+	}
+	for _, tool := range tools {
+		switch base(tool) {
+		case "Agent", "Task":
+			l.breach("C1", entryFor(listed, tool), fmt.Sprintf("a worker cannot have the %s tool: only the hub dispatches", base(tool)),
+				"remove it, and make the other worker a phase, or call it in with hints and escalate")
+		case "*":
+			l.breach("C8", entryFor(listed, tool), "a worker cannot have every tool, since a run approves all that it lists", "name the tools that it needs")
+		}
+	}
+	return tools
+}
+
+func (l *loader) skill(library *Library, name string, at *yamltree.Node) Skill {
+	_, bare, qualified := strings.Cut(name, ":")
+	if !qualified {
+		bare = name
+	}
+	files := library.reachable((*Library).skillFiles)
+	i := slices.IndexFunc(files, func(f file) bool { return path.Base(path.Dir(f.path)) == bare })
+	if i < 0 && qualified {
+		return Skill{Name: name, Foreign: true}
+	}
+	if i < 0 {
+		l.breach("C2", at, fmt.Sprintf("the library has no skill %q", name), fmt.Sprintf("add skills/%s/SKILL.md, or remove the entry", name))
+		return Skill{Name: name}
+	}
+	source, err := files[i].read()
+	var document frontmatter.Document
+	if err == nil {
+		document, err = frontmatter.Parse(source)
+	}
+	if err != nil {
+		l.note(files[i].String(), err)
+	}
+	return Skill{Name: bare, Text: strings.TrimSpace(document.Body)}
+}
+
+func (l *Library) skillFiles() []file {
+	paths, _ := fs.Glob(l.Files, "skills/*/SKILL.md") // The only error is a bad pattern.
+	files := make([]file, len(paths))
+	for i, path := range paths {
+		files[i] = file{l, path}
+	}
+	return files
+}
+
+func (l *loader) argv(library *Library, n *yamltree.Node) []Argument {
+	if n.Kind != yamltree.List || len(n.Items) == 0 {
+		example := "go, test, ./..."
+		if n.IsScalar() {
+			example = strings.Join(strings.Fields(n.Text), ", ")
+		}
+		l.Report(n, "a program is a list of arguments, since no shell is involved", "write it like ["+example+"]")
+		return nil
+	}
+	argv := make([]Argument, len(n.Items))
+	for i, item := range n.Items {
+		switch {
+		case item.Kind == yamltree.Map:
+			fields := l.Fields(item, "an argument", "expr")
+			l.require(item, fields, "an argument that is a map", map[string]string{"expr": `write {expr: input.path}, or put the text in quotes`})
+			argv[i] = Argument{Expr: l.expression(fields["expr"]), node: fields["expr"]}
+		case item.Kind == yamltree.List:
+			l.Report(item, "an argument cannot be a list", "put the text in quotes")
+		default:
+			argv[i] = Argument{Text: item.Text}
+			if script, isScript := argv[i].Script(); isScript {
+				argv[i].Digest = l.scriptDigest(file{library, path.Clean(script)}, item)
+			}
+		}
+	}
+	return argv
+}
+
+func (l *loader) scriptDigest(script file, at *yamltree.Node) string {
+	if !strings.HasPrefix(script.path+"/", "scripts/") {
+		l.Report(at, at.Text+" leads out of the scripts folder", "move the file into scripts/")
+		return ""
+	}
+	opened, err := script.library.Files.Open(script.path)
+	if err != nil {
+		l.Report(at, fmt.Sprintf("there is no %s", script), ScriptsPrefix+" means the library's folder; for the working directory's, write scripts/…")
+		return ""
+	}
+	defer opened.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, opened); err != nil {
+		return "" // A folder has no content of its own.
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}

@@ -1,0 +1,176 @@
+package phases
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"hubspoke/patterns"
+)
+
+// money counts billionths of a dollar, so that a total does not depend on the order of its parts.
+type money int64
+
+const (
+	dollar money = 1e9
+	// firstReserve is set aside for a worker whose calls have no known cost yet.
+	firstReserve = dollar
+	// mostUSD keeps sums far from overflowing.
+	mostUSD = 1e6
+)
+
+func dollars(usd float64) money {
+	return money(math.Round(min(max(usd, 0), mostUSD) * float64(dollar)))
+}
+func (m money) usd() float64 { return float64(m) / float64(dollar) }
+
+// Cause is what paused a run: a Quota or Login fault, or one of the budgets.
+type Cause string
+
+// The budgets as causes.
+const (
+	OutOfMoney Cause = "usd"
+	OutOfCalls Cause = "calls"
+	OutOfTime  Cause = "time"
+)
+
+// Pause says why no further call starts.
+type Pause struct {
+	Cause   Cause
+	Message string
+}
+
+// scheduler decides when a due call may start, and keeps the accounts.
+type scheduler struct {
+	limits Limits
+	now    int64
+	ready  Queue
+	// underWay counts the tries that have started, and reserved is the money set aside for them.
+	underWay int
+	reserved money
+	spent    struct {
+		usd   money
+		calls int
+		time  time.Duration
+	}
+	// presumed is the likely cost of tries that were cut off before they could report theirs.
+	presumed money
+	dearest  map[*patterns.Worker]money
+	// hold stops all calls until the run is resumed; pause is why the last dispatch stopped.
+	hold, pause Pause
+}
+
+func (s *scheduler) begin(started *Started) {
+	s.limits, s.spent.usd, s.dearest = started.Limits, dollars(started.USD), map[*patterns.Worker]money{}
+}
+
+// passTime counts only the time in which a call was under way, and not a wait for a person or for `resume`.
+func (s *scheduler) passTime(event Event) {
+	if s.underWay > 0 && event.Resumed == nil {
+		s.spent.time += time.Duration(max(event.At-s.now, 0)) * time.Millisecond
+	}
+	s.now = event.At
+}
+
+func (s *scheduler) enqueue(call *Call) {
+	call.Node.Status = Queued
+	s.ready.Push(call.Node)
+}
+
+// dispatch starts due calls in plan order, while there is a free job and budget to reserve.
+func (s *scheduler) dispatch() []Try {
+	var tries []Try
+	for s.ready.Len() > 0 && (s.limits.Jobs == 0 || s.underWay < s.limits.Jobs) {
+		call := s.ready.First().Call
+		if call.Node.Status != Queued { // It was answered without waiting for its turn.
+			s.ready.Pop()
+			continue
+		}
+		allowance, pause := s.admit(call)
+		if s.pause = pause; pause.Cause != "" {
+			break
+		}
+		s.ready.Pop()
+		s.underWay++
+		s.reserved += allowance
+		call.MaxUSD, call.Timeout = allowance.usd(), call.policy.Timeout
+		// A program is stopped when the run's time is up. A model call may finish, since it is paid for.
+		if budget := s.limits.Budget.Time; budget > 0 && call.Worker.Kind != patterns.PromptWorker {
+			call.Timeout = min(call.Timeout, budget-s.spent.time)
+		}
+		if call.Node.Status = Running; call.Number == 1 {
+			call.Node.Began = s.now
+		}
+		tries = append(tries, call.Try)
+	}
+	return tries
+}
+
+// admit returns the money to set aside for a call, or why it cannot start.
+func (s *scheduler) admit(call *Call) (money, Pause) {
+	budget := s.limits.Budget
+	switch {
+	case s.hold.Cause != "":
+		return 0, s.hold
+	case budget.Calls > 0 && s.spent.calls+s.underWay >= budget.Calls:
+		return 0, Pause{OutOfCalls, fmt.Sprintf("the budget of calls (%d) is spent", budget.Calls)}
+	case budget.Time > 0 && s.spent.time >= budget.Time:
+		return 0, Pause{OutOfTime, fmt.Sprintf("the budget of time (%s) is spent", budget.Time)}
+	case !s.limits.Metered || budget.USD == 0 || call.Worker.Kind != patterns.PromptWorker:
+		return 0, Pause{}
+	}
+	free := dollars(budget.USD) - s.spent.usd - s.presumed - s.reserved
+	dearest, known := s.dearest[call.Worker]
+	safe := 2 * dearest
+	if !known {
+		dearest, safe = s.dearest[nil], max(firstReserve, 2*s.dearest[nil])
+	}
+	// Beside others a call needs a safe margin. Alone it may have all that is left, if that is likely to do.
+	if free <= 0 || free < dearest || free < safe && s.underWay > 0 {
+		return 0, Pause{OutOfMoney, fmt.Sprintf("the budget of $%.2f cannot cover another call of %s: $%.2f is spent",
+			budget.USD, call.Worker.Name, (s.spent.usd + s.presumed).usd())}
+	}
+	sharers := s.ready.Len()
+	if s.limits.Jobs > 0 {
+		sharers = min(sharers, s.limits.Jobs-s.underWay)
+	}
+	return min(free, max(safe, free/money(sharers), 1)), Pause{}
+}
+
+func (s *scheduler) endTry(call *Call, usd float64, counts bool) {
+	if call.Node.Status == Running {
+		s.underWay--
+		s.reserved -= dollars(call.MaxUSD)
+	}
+	if counts {
+		s.spent.calls++
+	}
+	cost := dollars(usd)
+	call.cost += cost
+	s.spent.usd += cost
+	if cost > 0 {
+		// The nil key holds the dearest call of any worker, the best guess for one not yet seen.
+		s.dearest[call.Worker], s.dearest[nil] = max(s.dearest[call.Worker], cost), max(s.dearest[nil], cost)
+	}
+}
+
+func (s *scheduler) presumeSpent(call *Call) {
+	s.presumed += min(s.dearest[call.Worker], dollars(call.MaxUSD))
+}
+
+// wantMoreThan notes that a call needs more than it was given, and counts what it used but did not report.
+func (s *scheduler) wantMoreThan(call *Call, used, reported money) {
+	s.presumed += used - reported
+	s.dearest[call.Worker] = max(s.dearest[call.Worker], used+1)
+}
+
+// Spent returns what the run has used of each budget.
+func (s *State) Spent() patterns.Budget {
+	return patterns.Budget{USD: s.spent.usd.usd(), Calls: s.spent.calls, Time: s.spent.time}
+}
+
+// Limits returns those now in force.
+func (s *State) Limits() Limits { return s.limits }
+
+// Pause returns why a paused run is paused.
+func (s *State) Pause() Pause { return s.pause }

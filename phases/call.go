@@ -1,0 +1,208 @@
+package phases
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+const (
+	firstBackOff   = 500 * time.Millisecond
+	longestBackOff = 30 * time.Second
+)
+
+// Call is one worker's job, however often it is tried.
+type Call struct {
+	// Try is the current try, or the last.
+	Try
+	Result jsonvalue.Object
+	Origin Origin
+	// Failures are the tries that gave no valid answer.
+	Failures []Failed
+
+	cost    money
+	policy  patterns.Policy
+	item    any
+	retried int
+	done    then
+}
+
+// USD returns what all the call's tries cost.
+func (c *Call) USD() float64 { return c.cost.usd() }
+
+// callSpec is what a phase asks of a worker.
+type callSpec struct {
+	worker string
+	// prefix and suffix go around the worker's name in the call's id, where that alone is not unique.
+	prefix, suffix string
+	specialists    []string
+	decision       *patterns.Decision
+	extra          jsonvalue.Object
+}
+
+func (s *State) call(spec callSpec, f frame, done then) {
+	request, err := s.request(spec, f)
+	if err != nil {
+		done(failure(f.parent, err))
+		return
+	}
+	node := s.addNode(f, CallNode, spec.worker, spec.prefix+"/"+spec.worker+spec.suffix)
+	request.ID, request.Node = node.ID(), node
+	node.Call = &Call{Try: Try{Request: request, Number: 1}, policy: f.policy, item: f.item, done: done}
+	s.calls, s.open[request.ID] = append(s.calls, node.Call), node.Call
+	s.enqueue(node.Call)
+}
+
+func (s *State) request(spec callSpec, f frame) (*Request, error) {
+	worker := f.pattern.Workers[spec.worker]
+	if worker == nil || worker.Result == nil {
+		return nil, fmt.Errorf("the plan has no worker %q", spec.worker)
+	}
+	request := &Request{
+		Phase: f.parent.Name, Round: f.round, Worker: worker, Schema: worker.Result,
+		Input: f.input, From: f.seen, Extra: spec.extra, Decision: spec.decision,
+	}
+	hand := func(key string, value any) {
+		if request.Extra == nil {
+			request.Extra = jsonvalue.Object{}
+		}
+		request.Extra[key] = value
+	}
+	if f.hasItem {
+		hand("item", f.item)
+	}
+	if classes := f.cycle.classesSoFar(); len(classes) > 0 {
+		hand("pattern_classes", classes)
+	}
+	if specialists := describe(f.pattern, spec.specialists, spec.worker); specialists != nil {
+		hand("specialists", specialists)
+	}
+	if gate := f.parent.Phase; spec.decision != nil {
+		if s.judges[gate] == nil {
+			s.judges[gate] = patterns.JudgeSchema(worker, spec.decision)
+		}
+		request.Schema = s.judges[gate]
+	}
+	var err error
+	request.Argv, err = s.words(worker.Argv, f)
+	return request, err
+}
+
+// describe lists the named workers, but for one, as a model needs them to choose.
+func describe(pattern *patterns.Pattern, names []string, except string) []any {
+	var described []any
+	for _, name := range names {
+		if worker := pattern.Workers[name]; worker != nil && name != except {
+			described = append(described, jsonvalue.Object{"name": name, "description": worker.Description})
+		}
+	}
+	return described
+}
+
+func (s *State) words(argv []patterns.Argument, f frame) ([]Word, error) {
+	var words []Word
+	for _, argument := range argv {
+		if argument.Expr == "" {
+			_, isScript := argument.Script()
+			words = append(words, Word{argument.Text, isScript})
+			continue
+		}
+		value, err := s.evaluate(argument.Expr, f)
+		if err != nil {
+			return nil, err
+		}
+		items, isList := value.([]any)
+		if !isList {
+			items = []any{value}
+		}
+		for _, item := range items {
+			if item != nil {
+				words = append(words, Word{Text: jsonvalue.Text(item)})
+			}
+		}
+	}
+	if argv != nil && words == nil {
+		return nil, errors.New("the worker's arguments name no program")
+	}
+	return words, nil
+}
+
+func (s *State) answer(call *Call, answered *Answered) {
+	value, err := jsonvalue.Decode(answered.Result)
+	var result jsonvalue.Object
+	if err == nil {
+		result, err = call.Schema.Conform(value)
+	}
+	if err != nil {
+		s.fail(call, &Failed{Call: call.ID, Kind: Invalid, Message: "invalid result: " + err.Error(), USD: answered.USD, Origin: answered.Origin})
+		return
+	}
+	s.endTry(call, answered.USD, answered.Origin != Reused)
+	call.Result, call.Origin = result, answered.Origin
+	s.closeCall(call, Done, ending{output: answerOutput(call.Node, result, call.item)})
+}
+
+func (s *State) fail(call *Call, failed *Failed) {
+	allowance := dollars(call.MaxUSD)
+	// A refusal at the door did no work, so it is not counted as a call.
+	s.endTry(call, failed.USD, failed.Kind != Quota && failed.Kind != Login)
+	call.Failures, call.Origin = append(call.Failures, *failed), failed.Origin
+	call.Delay = 0
+	if failed.Kind == TimedOut && failed.USD == 0 {
+		s.presumeSpent(call)
+	}
+	switch {
+	case failed.Kind == Quota || failed.Kind == Login:
+		s.hold = Pause{Cause: Cause(failed.Kind), Message: failed.Message}
+	case failed.Kind == Capped && allowance > 0:
+		s.wantMoreThan(call, max(allowance, dollars(failed.USD)), dollars(failed.USD))
+	case failed.Kind == TimedOut && call.Timeout < call.policy.Timeout:
+		// The run's time cut it short, not its own limit.
+		s.spent.time = max(s.spent.time, s.limits.Budget.Time)
+	case failed.Kind == Permanent || call.retried >= *call.policy.Retries:
+		s.lose(call, failed.Message)
+		return
+	case failed.Kind == Invalid:
+		call.retried++
+		call.Repair = failed.Message
+	default:
+		call.Delay = min(firstBackOff<<call.retried, longestBackOff)
+		call.retried++
+	}
+	call.Number++
+	s.enqueue(call)
+}
+
+func (s *State) lose(call *Call, message string) {
+	call.Node.Reason = message
+	if call.policy.OnError == patterns.Continue {
+		s.closeCall(call, StatusFailed, ending{output: s.lostOutput(call.Node)})
+		return
+	}
+	s.closeCall(call, StatusFailed, failure(call.Node, errors.New(message)))
+}
+
+func (s *State) closeCall(call *Call, status Status, end ending) {
+	delete(s.open, call.ID)
+	call.Node.Status, call.Node.Ended = status, s.now
+	done := call.done
+	call.done = nil
+	done(end)
+}
+
+// resume takes over from a driver that has gone: what was under way is started again, and open gates are asked again.
+func (s *State) resume(limits Limits) {
+	s.limits, s.hold, s.asked = limits, Pause{}, 0
+	s.calls = slices.DeleteFunc(s.calls, func(call *Call) bool { return call.Node.Status.Finished() })
+	for _, call := range s.calls {
+		if call.Node.Status == Running {
+			s.presumeSpent(call)
+			s.endTry(call, 0, false)
+			s.enqueue(call)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package phases
+
+import (
+	"maps"
+	"path/filepath"
+	"time"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+	"hubspoke/patterns/schema"
+)
+
+// Commands is the work that an event gives rise to, in plan order. A driver records the event first, and then acts.
+type Commands struct {
+	Start []Try
+	Ask   []*Question
+}
+
+// Try is one attempt at a call. It must end in an Answered or a Failed event.
+type Try struct {
+	*Request
+	// Number counts the tries of this call from 1.
+	Number int
+	// Delay is the back-off to wait before starting.
+	Delay   time.Duration
+	Timeout time.Duration
+	// MaxUSD is the money set aside for this try, or zero if it costs none.
+	MaxUSD float64
+	// Repair says why the answer to the try before was refused.
+	Repair string
+}
+
+// Request is all that a worker is handed. It never changes, so a driver may read it from any goroutine.
+type Request struct {
+	// ID is the call's identity: its phase path, rounds, item and worker.
+	ID string
+	// Phase is the id of its phase; inside a sub-pattern, OUTER.INNER.
+	Phase  string
+	Round  int
+	Worker *patterns.Worker
+	// Schema is what the result must conform to.
+	Schema *schema.Schema
+	Input  *Output
+	From   []Handed
+	// Extra holds what only some calls get: item, ask, choices, merge, reasons, specialists, pattern_classes.
+	Extra jsonvalue.Object
+	// Decision is set if the worker is the judge of a gate.
+	Decision *patterns.Decision
+	Argv     []Word
+	// Node is the call's place in the run. Only the goroutine that applies events may read it.
+	Node *Node
+}
+
+// Handed is the output of a phase, under the name by which a later one sees it.
+type Handed struct {
+	Name string
+	*Output
+}
+
+// Word is one argument of a program.
+type Word struct {
+	Text string
+	// Script marks a path below the library's folder.
+	Script bool
+}
+
+// JSON returns the call as a command worker reads it.
+func (t Try) JSON() jsonvalue.Object {
+	call := jsonvalue.Object{"phase": t.Phase, "worker": t.Worker.Name, "round": t.Round, "input": t.Input.Value, "from": Values(t.From)}
+	maps.Copy(call, t.Extra)
+	if t.Repair != "" {
+		call["repair"] = t.Repair
+	}
+	return call
+}
+
+// Values returns the outputs as one object keyed by name.
+func Values(handed []Handed) jsonvalue.Object {
+	values := make(jsonvalue.Object, len(handed))
+	for _, h := range handed {
+		values[h.Name] = h.Value
+	}
+	return values
+}
+
+// CommandLine returns a program worker's argv, with its scripts in the given library folder.
+func (r *Request) CommandLine(library string) []string {
+	argv := make([]string, len(r.Argv))
+	for i, word := range r.Argv {
+		if argv[i] = word.Text; word.Script {
+			argv[i] = filepath.Join(library, word.Text)
+		}
+	}
+	return argv
+}
+
+// Question is one visit of a human gate. It stays open until a Decided event names its ID.
+type Question struct {
+	ID    string
+	Phase string
+	*patterns.Decision
+	// About is what is being decided: all that the gate sees.
+	Input *Output
+	About []Handed
+	Node  *Node
+
+	then func(Decided)
+}

@@ -1,0 +1,155 @@
+package phases
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+// cycleRun is one visit of a cycle, through all its rounds.
+type cycleRun struct {
+	*patterns.Phase
+	node  *Node
+	outer *cycleRun
+	// ids are those of every phase inside, and previous holds what each gave in the round before, or nil.
+	ids      []string
+	previous map[string]*Output
+	// classes are the pattern classes seen so far, and shown counts the rounds of each.
+	classes []any
+	shown   map[string]int
+
+	allPassStep, repeatedStep int
+	// counted says that this round's classes have been counted.
+	counted bool
+}
+
+func (s *State) cycle(p *patterns.Phase, f frame, finish then) {
+	c := &cycleRun{
+		Phase: p, node: f.parent, outer: f.cycle, previous: map[string]*Output{}, shown: map[string]int{},
+		allPassStep: p.StepWith(p.Stop.AllPass), repeatedStep: p.RepeatedStep(),
+	}
+	for inner := range patterns.All(p.Body...) {
+		if inner.ID != "" {
+			c.ids = append(c.ids, inner.ID)
+		}
+	}
+	f.cycle, f.round = c, 1
+	s.round(c, f, finish)
+}
+
+func (s *State) round(c *cycleRun, f frame, finish then) {
+	for _, id := range c.ids {
+		c.previous[id] = f.outputs[id]
+		delete(f.outputs, id)
+	}
+	c.counted = false
+	node := s.addNode(f, RoundNode, c.node.Name, "#"+strconv.Itoa(f.round))
+	s.sequence(c.Body, f.under(node), func(step int, end ending) bool { return c.stopsAfter(step, end, f) }, func(end ending) {
+		s.settle(node, ending{signal: end.signal, reason: end.reason})
+		if end.signal == patterns.Fail {
+			finish(ending{signal: end.signal, reason: end.reason})
+			return
+		}
+		if c.node.StoppedBy == "" && f.round >= c.Stop.MaxRounds {
+			c.stop(patterns.StoppedByMaxRounds, fmt.Sprintf("round %d was the last allowed", f.round))
+		}
+		if c.node.StoppedBy != "" {
+			s.endCycle(c, f, finish)
+			return
+		}
+		f.seen = end.seen
+		f.round++
+		s.round(c, f, finish)
+	})
+}
+
+func (c *cycleRun) stop(by, reason string) bool {
+	c.node.StoppedBy, c.node.Reason = by, reason
+	return true
+}
+
+// stopsAfter applies the stopping criteria once a step has ended; those of success come first.
+func (c *cycleRun) stopsAfter(step int, end ending, f frame) bool {
+	if reviewed := f.outputs[c.Stop.AllPass]; step == c.allPassStep && reviewed != nil && reviewed.passed() && len(reviewed.results) > 0 {
+		return c.stop(patterns.StoppedByAllPass, fmt.Sprintf("every worker of %s passed", c.Stop.AllPass))
+	}
+	if end.signal == patterns.Exit {
+		return c.stop(patterns.StoppedByExit, end.reason)
+	}
+	if reviewed := f.outputs[c.Stop.RepeatedIn]; reviewed != nil && !c.counted && (step == c.repeatedStep || end.signal == patterns.Repeat) {
+		c.counted = true
+		if class := c.countClasses(reviewed); class != "" {
+			return c.stop(patterns.StoppedByRepeated, fmt.Sprintf("%q showed in %d rounds of %s", class, c.Stop.RepeatedRounds, c.Stop.RepeatedIn))
+		}
+	}
+	return false
+}
+
+// countClasses notes a round's pattern classes, and returns the first that has now shown too often.
+func (c *cycleRun) countClasses(reviewed *Output) (repeated string) {
+	thisRound := map[string]bool{"": true}
+	for _, r := range reviewed.results {
+		for _, finding := range jsonvalue.Items[jsonvalue.Object](r.value, "findings") {
+			class := folded(finding, "pattern_class")
+			if thisRound[class] {
+				continue
+			}
+			thisRound[class] = true
+			if c.shown[class]++; c.shown[class] == 1 {
+				c.classes = append(c.classes, finding["pattern_class"])
+			}
+			if c.shown[class] >= c.Stop.RepeatedRounds && repeated == "" {
+				repeated = class
+			}
+		}
+	}
+	return repeated
+}
+
+// classesSoFar returns those of the nearest cycle that looks for repeats.
+func (c *cycleRun) classesSoFar() []any {
+	for ; c != nil; c = c.outer {
+		if c.Stop.RepeatedIn != "" {
+			return slices.Clip(c.classes)
+		}
+	}
+	return nil
+}
+
+func (s *State) endCycle(c *cycleRun, f frame, finish then) {
+	resolved := c.node.StoppedBy == patterns.StoppedByAllPass || c.node.StoppedBy == patterns.StoppedByExit
+	value := jsonvalue.Object{"verdict": verdictOf(resolved)}
+	var lastRound []Handed
+	for _, step := range c.Body {
+		if output := f.outputs[step.ID]; output != nil {
+			value[step.ID], lastRound = output.Value, append(lastRound, Handed{step.ID, output})
+		}
+	}
+	value["rounds"], value["stopped_by"] = f.round, c.node.StoppedBy
+	output := gather(outputsOf(lastRound))
+	output.Value, output.failed = value, !resolved
+	switch {
+	case resolved || c.Stop.Unresolved == patterns.Continue:
+		finish(ending{output: output})
+	case c.Stop.Unresolved == patterns.Ask:
+		f.seen = lastRound
+		decision := c.Question()
+		s.ask(decision, f, func(decided Decided) {
+			c.node.Decided = &decided
+			end := follow(c.node, decision, decided)
+			output.Value = maps.Clone(value)
+			output.Value["choice"], output.Value["comment"] = decided.Choice, decided.Comment
+			end.output = output
+			finish(end)
+		})
+	default:
+		end := failure(c.node, errors.New("the cycle ended unresolved: "+c.node.Reason))
+		end.output = output
+		finish(end)
+	}
+}

@@ -1,0 +1,64 @@
+package phases
+
+import (
+	"slices"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+// hint is one worker's wish that one other should look.
+type hint struct{ worker, from, reason string }
+
+func hintsOf(results []*result) []hint {
+	var hints []hint
+	for _, r := range results {
+		for _, entry := range jsonvalue.Items[jsonvalue.Object](r.value, "hints") {
+			for _, worker := range jsonvalue.Items[string](entry, "needs_followup") {
+				hints = append(hints, hint{worker, source(r.node), jsonvalue.Field[string](entry, "reason")})
+			}
+		}
+	}
+	return hints
+}
+
+func (h hint) notFollowed(why string) jsonvalue.Object {
+	return jsonvalue.Object{"worker": h.worker, "from": h.from, "reason": h.reason, "why": why}
+}
+
+// escalate runs the second wave: each worker that a hint asks for, once. Its own hints start no third.
+func (s *State) escalate(p *patterns.Phase, f frame, finish then) {
+	first := gather(outputsOf(f.handed(p.Sources)))
+	ran := map[string]bool{}
+	for _, r := range first.results {
+		ran[r.worker()] = true
+	}
+	for _, lost := range first.missing {
+		ran[lost.Name] = true
+	}
+	reasons, notFollowed := map[string][]any{}, []any{}
+	for _, h := range hintsOf(first.results) {
+		switch {
+		case ran[h.worker]:
+			notFollowed = append(notFollowed, h.notFollowed("it already ran in the first wave"))
+		case !slices.Contains(p.To, h.worker):
+			notFollowed = append(notFollowed, h.notFollowed("it is not among the workers that may be called in"))
+		default:
+			reasons[h.worker] = append(reasons[h.worker], jsonvalue.Object{"from": h.from, "reason": h.reason})
+		}
+	}
+	wave := slices.DeleteFunc(slices.Clone(p.To), func(worker string) bool { return reasons[worker] == nil })
+	f.seen = f.handed(withSources(p))
+	join(len(wave), func(i int, done then) {
+		s.call(callSpec{worker: wave[i], specialists: p.Specialists, extra: jsonvalue.Object{"reasons": reasons[wave[i]]}}, f, done)
+	}, func(end ending) {
+		for _, h := range hintsOf(end.output.results) {
+			// A later escalation of this wave accounts for the hints that it can follow.
+			if !slices.Contains(p.Specialists, h.worker) {
+				notFollowed = append(notFollowed, h.notFollowed("hints of the second wave start no third"))
+			}
+		}
+		end.output.Value["not_followed"] = notFollowed
+		finish(end)
+	})
+}

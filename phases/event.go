@@ -1,0 +1,91 @@
+package phases
+
+import (
+	"encoding/json"
+
+	"hubspoke/patterns"
+)
+
+// Event is something that happened outside the engine. Exactly one of its pointers is set. A journal stores
+// events as JSON, so their JSON form is part of its format.
+type Event struct {
+	// At is the time in Unix milliseconds.
+	At       int64     `json:"at"`
+	Started  *Started  `json:"started,omitempty"`
+	Answered *Answered `json:"answered,omitempty"`
+	Failed   *Failed   `json:"failed,omitempty"`
+	Decided  *Decided  `json:"decided,omitempty"`
+	Resumed  *Limits   `json:"resumed,omitempty"`
+}
+
+// Started is a run's first event.
+type Started struct {
+	Plan  *patterns.Plan  `json:"plan"`
+	Input json.RawMessage `json:"input"`
+	Limits
+	// USD was spent before the run began, on choosing its pattern.
+	USD float64 `json:"usd,omitempty"`
+}
+
+// Limits are what a driver allows. As the Resumed event they also say that no call is under way any more.
+type Limits struct {
+	Budget patterns.Budget `json:"budget,omitzero"`
+	// Jobs is how many calls may be under way at once; zero means any number.
+	Jobs int `json:"jobs,omitempty"`
+	// Metered says that the driver's model calls cost money which it can cap and report.
+	Metered bool `json:"metered,omitempty"`
+}
+
+// Origin says where an answer or a choice came from, if not from the worker or the person.
+type Origin string
+
+// The origins.
+const (
+	Scripted Origin = "scripted"
+	StandIn  Origin = "stand-in"
+	Reused   Origin = "reused"
+)
+
+// Answered is a worker's answer, which the engine has yet to validate.
+type Answered struct {
+	Call   string          `json:"call"`
+	Result json.RawMessage `json:"result"`
+	USD    float64         `json:"usd,omitempty"`
+	Origin Origin          `json:"origin,omitempty"`
+}
+
+// Failed is a try of a call that gave no answer.
+type Failed struct {
+	Call    string  `json:"call"`
+	Kind    Fault   `json:"kind"`
+	Message string  `json:"message"`
+	USD     float64 `json:"usd,omitempty"`
+	Origin  Origin  `json:"origin,omitempty"`
+}
+
+// Fault is the kind of a failure, which decides what happens next.
+type Fault string
+
+// The faults.
+const (
+	// Transient and TimedOut are tried again after a pause.
+	Transient Fault = "error"
+	TimedOut  Fault = "timeout"
+	// Invalid goes back to the worker with the reason.
+	Invalid Fault = "invalid"
+	// Permanent cannot be mended by trying again.
+	Permanent Fault = "permanent"
+	// Capped used up the money set aside for it, and waits for more.
+	Capped Fault = "capped"
+	// Quota and Login would hit every other call too, so they pause the run.
+	Quota Fault = "quota"
+	Login Fault = "login"
+)
+
+// Decided is a person's answer to one visit of a gate.
+type Decided struct {
+	Gate    string `json:"gate"`
+	Choice  string `json:"choice"`
+	Comment string `json:"comment,omitempty"`
+	Origin  Origin `json:"origin,omitempty"`
+}

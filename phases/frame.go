@@ -1,0 +1,126 @@
+package phases
+
+import (
+	"fmt"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+	"hubspoke/patterns/expression"
+)
+
+// scope is one run of a pattern or sub-pattern. Ids are unique in it, so each phase writes only its own slot.
+type scope struct {
+	pattern *patterns.Pattern
+	input   *Output
+	outputs map[string]*Output
+	// prefix goes before the ids of a sub-pattern's phases in reports.
+	prefix string
+}
+
+func newScope(pattern *patterns.Pattern, input *Output, prefix string) *scope {
+	return &scope{pattern: pattern, input: input, outputs: map[string]*Output{}, prefix: prefix}
+}
+
+// frame is where a phase stands. It is passed by value, so what one branch changes no other sees.
+type frame struct {
+	*scope
+	parent *Node
+	policy patterns.Policy
+	// seen is what the phase is handed.
+	seen []Handed
+	// cycle is the innermost one in this scope.
+	cycle *cycleRun
+	round int
+
+	item      any
+	hasItem   bool
+	itemLabel string
+}
+
+func (f frame) under(parent *Node) frame {
+	f.parent = parent
+	return f
+}
+
+// output returns what a reference names, or nil if that phase has not run.
+func (f frame) output(ref patterns.Ref) *Output {
+	if !ref.Previous {
+		return f.outputs[ref.ID]
+	}
+	for cycle := f.cycle; cycle != nil; cycle = cycle.outer {
+		if output, inCycle := cycle.previous[ref.ID]; inCycle {
+			return output
+		}
+	}
+	return nil
+}
+
+// handed returns the outputs that the references name, leaving out phases that have not run.
+func (f frame) handed(refs []patterns.Ref) []Handed {
+	var handed []Handed
+	for _, ref := range refs {
+		if output := f.output(ref); output != nil {
+			handed = append(handed, Handed{ref.Key(refs), output})
+		}
+	}
+	return handed
+}
+
+func (s *State) evaluate(source string, f frame) (any, error) {
+	program := s.programs[source]
+	if program == nil {
+		var err error
+		if program, err = expression.Compile(source); err != nil {
+			return nil, fmt.Errorf("cannot evaluate %s: %w", source, err)
+		}
+		s.programs[source] = program
+	}
+	values := make(jsonvalue.Object, len(program.Names))
+	for _, name := range program.Names {
+		values[name] = f.lookUp(name)
+	}
+	value, err := program.Run(values)
+	if err != nil {
+		return nil, fmt.Errorf("cannot evaluate %s: %w", source, err)
+	}
+	return value, nil
+}
+
+func (f frame) lookUp(name string) any {
+	if output := f.outputs[name]; output != nil {
+		return output.Value
+	}
+	switch name {
+	case "input":
+		return f.input.Value
+	case "item":
+		return f.item
+	case "round":
+		for phase := range patterns.All(f.pattern.Phases...) {
+			if phase.ID == name {
+				return nil // A phase has taken the name, and has not run.
+			}
+		}
+		return f.round
+	case "previous":
+		previous := jsonvalue.Object{}
+		for cycle := f.cycle; cycle != nil; cycle = cycle.outer {
+			for _, id := range cycle.ids {
+				if output := f.output(patterns.Ref{ID: id, Previous: true}); output != nil {
+					previous[id] = output.Value
+				}
+			}
+		}
+		return previous
+	}
+	return nil
+}
+
+func (s *State) holds(condition string, f frame) (bool, error) {
+	value, err := s.evaluate(condition, f)
+	holds, isBool := value.(bool)
+	if err == nil && !isBool {
+		err = fmt.Errorf("%s gave %s, not true or false", condition, label(value))
+	}
+	return holds, err
+}

@@ -1,0 +1,159 @@
+package phases
+
+import (
+	"cmp"
+	"container/heap"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"hubspoke/patterns"
+)
+
+// Status is where a run, or a part of it, stands.
+type Status string
+
+// The statuses.
+const (
+	Queued       Status = "queued"
+	Running      Status = "running"
+	Waiting      Status = "waiting"
+	Paused       Status = "paused"
+	Done         Status = "done"
+	Partial      Status = "partial"
+	StatusFailed Status = "failed"
+	Skipped      Status = "skipped"
+)
+
+// Finished reports whether nothing more can happen.
+func (s Status) Finished() bool {
+	return s == Done || s == Partial || s == StatusFailed || s == Skipped
+}
+
+// NodeKind is the sort of thing that a node stands for.
+type NodeKind string
+
+// The kinds of node.
+const (
+	RunNode   NodeKind = "run"
+	PhaseNode NodeKind = "phase"
+	RoundNode NodeKind = "round"
+	// ItemNode is a sub-pattern's run for one item of `each`.
+	ItemNode NodeKind = "item"
+	CallNode NodeKind = "call"
+)
+
+// Node is one part of a run. Children stand in plan order, whenever they began or ended.
+type Node struct {
+	Kind NodeKind
+	// Name is the phase's id (OUTER.INNER in a sub-pattern), the worker, or the pattern.
+	Name  string
+	Phase *patterns.Phase
+	Round int
+	// Item labels the item of `each` that the node works on.
+	Item   string
+	Status Status
+	// Reason says why it failed or was skipped, or why a cycle stopped.
+	Reason string
+	// Began and Ended are Unix milliseconds.
+	Began, Ended int64
+	Parent       *Node
+	Children     []*Node
+
+	Output *Output
+	Call   *Call
+	// Question and Decided are set for a gate, or a cycle that asked. Only a person is put a Question.
+	Question *Question
+	Decided  *Decided
+	// StoppedBy is set for a cycle that has stopped.
+	StoppedBy string
+
+	segment      string
+	index, depth int
+}
+
+func (s *State) addNode(f frame, kind NodeKind, name, segment string) *Node {
+	s.nodes++
+	node := &Node{
+		Kind: kind, Name: name, Round: f.round, Item: f.itemLabel, Status: Running, Began: s.now,
+		Parent: f.parent, Phase: f.parent.Phase, segment: segment, index: len(f.parent.Children), depth: f.parent.depth + 1,
+	}
+	f.parent.Children = append(f.parent.Children, node)
+	return node
+}
+
+// ID returns the node's path, such as polish#2/review/style or files[3]/reviewer.
+func (n *Node) ID() string {
+	var segments []string
+	for ; n != nil; n = n.Parent {
+		segments = append(segments, n.segment)
+	}
+	slices.Reverse(segments)
+	return strings.TrimPrefix(strings.Join(segments, ""), "/")
+}
+
+// Took returns how long a finished node took.
+func (n *Node) Took() time.Duration {
+	return time.Duration(max(n.Ended-n.Began, 0)) * time.Millisecond
+}
+
+// All yields the node and all below it, in plan order.
+func (n *Node) All() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) { n.walk(yield) }
+}
+
+func (n *Node) walk(yield func(*Node) bool) bool {
+	return yield(n) && !slices.ContainsFunc(n.Children, func(child *Node) bool { return !child.walk(yield) })
+}
+
+// Compare orders two nodes of one run by plan order.
+func (n *Node) Compare(other *Node) int {
+	a, b := n, other
+	for a.depth > b.depth {
+		a = a.Parent
+	}
+	for b.depth > a.depth {
+		b = b.Parent
+	}
+	for a.Parent != b.Parent {
+		a, b = a.Parent, b.Parent
+	}
+	return cmp.Or(cmp.Compare(a.index, b.index), cmp.Compare(n.depth, other.depth))
+}
+
+// Queue gives nodes back in plan order.
+type Queue struct{ nodes nodeHeap }
+
+// Push adds a node.
+func (q *Queue) Push(n *Node) { heap.Push(&q.nodes, n) }
+
+// Len returns how many nodes wait.
+func (q *Queue) Len() int { return len(q.nodes) }
+
+// First returns the node that Pop would.
+func (q *Queue) First() *Node { return q.nodes[0] }
+
+// Pop removes and returns the earliest node.
+func (q *Queue) Pop() *Node {
+	first := q.First()
+	heap.Pop(&q.nodes)
+	return first
+}
+
+type nodeHeap []*Node
+
+func (h *nodeHeap) Len() int           { return len(*h) }
+func (h *nodeHeap) Less(i, j int) bool { return (*h)[i].Compare((*h)[j]) < 0 }
+func (h *nodeHeap) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
+
+func (h *nodeHeap) Push(x any) {
+	if node, ok := x.(*Node); ok {
+		*h = append(*h, node)
+	}
+}
+
+func (h *nodeHeap) Pop() any {
+	*h = (*h)[:len(*h)-1]
+	return nil
+}

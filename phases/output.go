@@ -1,0 +1,147 @@
+package phases
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+// Output is what a phase gave. Its Value never changes.
+type Output struct {
+	Value jsonvalue.Object
+	// results and missing are the answers and lost calls behind it, however deeply they were nested.
+	results []*result
+	missing []*Node
+	failed  bool
+}
+
+// result is one answer, of a worker or a sub-pattern.
+type result struct {
+	node  *Node
+	value jsonvalue.Object
+	item  any
+}
+
+// source names a call or sub-pattern in lists that people read.
+func source(node *Node) string {
+	name := node.Name
+	if node.Kind != CallNode {
+		name = node.Phase.Pattern
+	}
+	if node.Item != "" && node.Phase.Each != "" {
+		return fmt.Sprintf("%s (%s)", name, node.Item)
+	}
+	return name
+}
+
+func (r *result) worker() string {
+	if r.node.Kind == CallNode {
+		return r.node.Name
+	}
+	return r.node.Phase.Pattern
+}
+
+// verdict is pass for a sub-pattern whose output has none.
+func (r *result) verdict() string { return verdictOf(r.value["verdict"] != patterns.FailVerdict) }
+
+func verdictOf(passed bool) string {
+	if passed {
+		return patterns.Pass
+	}
+	return patterns.FailVerdict
+}
+
+func (o *Output) passed() bool { return !o.failed && len(o.missing) == 0 }
+
+func answerOutput(node *Node, value jsonvalue.Object, item any) *Output {
+	answer := &result{node: node, value: value, item: item}
+	return &Output{Value: value, results: []*result{answer}, failed: answer.verdict() != patterns.Pass}
+}
+
+// lostOutput stands for work that failed under `on_error: continue`.
+func (s *State) lostOutput(node *Node) *Output {
+	s.lost = true
+	lost := &Output{missing: []*Node{node}}
+	lost.Value = lost.groupValue()
+	delete(lost.Value, "results")
+	return lost
+}
+
+// gather puts outputs together in the order given. It sets no Value.
+func gather(outputs []*Output) *Output {
+	group, taken := &Output{}, map[*Node]bool{}
+	for _, output := range outputs {
+		if output == nil {
+			continue
+		}
+		group.failed = group.failed || output.failed
+		for _, r := range output.results {
+			if !taken[r.node] {
+				taken[r.node] = true
+				group.results = append(group.results, r)
+			}
+		}
+		for _, node := range output.missing {
+			if !taken[node] {
+				taken[node] = true
+				group.missing = append(group.missing, node)
+			}
+		}
+	}
+	return group
+}
+
+func outputsOf(handed []Handed) []*Output {
+	outputs := make([]*Output, len(handed))
+	for i, h := range handed {
+		outputs[i] = h.Output
+	}
+	return outputs
+}
+
+// groupValue is what later phases see of several results.
+func (o *Output) groupValue() jsonvalue.Object {
+	results, findings, hints, missing := make([]any, len(o.results)), []any{}, []any{}, make([]any, len(o.missing))
+	passes := 0
+	for i, r := range o.results {
+		entry := make(jsonvalue.Object, len(r.value)+2)
+		maps.Copy(entry, r.value)
+		entry["worker"], entry["item"], entry["verdict"] = r.worker(), r.item, r.verdict()
+		results[i] = entry
+		findings = append(findings, jsonvalue.Field[[]any](r.value, "findings")...)
+		hints = append(hints, jsonvalue.Field[[]any](r.value, "hints")...)
+		if r.verdict() == patterns.Pass {
+			passes++
+		}
+	}
+	for i, node := range o.missing {
+		missing[i] = source(node)
+	}
+	summary := fmt.Sprintf("%d of %d passed", passes, len(results)+len(missing))
+	if len(missing) > 0 {
+		summary += fmt.Sprintf("; %d gave no answer", len(missing))
+	} else if len(results) == 0 {
+		summary = "no worker ran"
+	}
+	return jsonvalue.Object{"verdict": verdictOf(o.passed()), "summary": summary, "results": results, "findings": findings, "hints": hints, "missing": missing}
+}
+
+const longestLabel = 120
+
+// label shows a value on part of a line.
+func label(value any) string {
+	text, cut := jsonvalue.Text(value), false
+	if i := strings.IndexByte(text, '\n'); i >= 0 {
+		text, cut = text[:i], true
+	}
+	if runes := []rune(text[:min(len(text), 4*longestLabel)]); len(runes) > longestLabel {
+		text, cut = string(runes[:longestLabel]), true
+	}
+	if cut {
+		return text + "…"
+	}
+	return text
+}

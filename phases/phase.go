@@ -1,0 +1,138 @@
+package phases
+
+import (
+	"fmt"
+
+	"hubspoke/patterns"
+)
+
+// ending is how a phase ended. The zero value is a phase that was skipped.
+type ending struct {
+	output *Output
+	// seen is what the next phase is handed, unless it says `from`.
+	seen []Handed
+	// signal is Fail, Exit or Repeat if the phases after this one must not run.
+	signal patterns.Outcome
+	reason string
+}
+
+// then continues a run once a phase has ended.
+type then func(ending)
+
+func failure(at *Node, err error) ending {
+	return ending{signal: patterns.Fail, reason: fmt.Sprintf("%s: %v", at.ID(), err)}
+}
+
+// phase runs one phase, whatever its verb.
+func (s *State) phase(p *patterns.Phase, f frame, next then) {
+	node := s.addNode(f, PhaseNode, f.prefix+p.ID, "/"+p.ID)
+	node.Phase = p
+	f = f.under(node)
+	f.policy = p.Within(f.policy)
+	if p.From != nil {
+		f.seen = f.handed(p.From)
+	}
+	finish := func(end ending) {
+		if end.output != nil {
+			f.outputs[p.ID] = end.output
+			end.seen = append(without(end.seen, p.ID), Handed{p.ID, end.output})
+		}
+		s.settle(node, end)
+		s.agenda = append(s.agenda, func() { next(end) })
+	}
+	if s.nodes > MostNodes {
+		finish(failure(node, errTooManyNodes))
+		return
+	}
+	if p.If != "" {
+		if holds, err := s.holds(p.If, f); err != nil {
+			finish(failure(node, err))
+			return
+		} else if !holds {
+			finish(ending{reason: p.If + " is false"})
+			return
+		}
+	}
+	s.perform(p, f, finish)
+}
+
+func (s *State) perform(p *patterns.Phase, f frame, finish then) {
+	switch p.Verb {
+	case patterns.Run:
+		s.onceOrEach(p, f, s.run, finish)
+	case patterns.Subpattern:
+		s.onceOrEach(p, f, s.subpattern, finish)
+	case patterns.Parallel:
+		s.parallel(p, f, finish)
+	case patterns.Synthesize, patterns.Rollup:
+		s.synthesize(p, f, finish)
+	case patterns.Gate:
+		s.gate(p, f, finish)
+	case patterns.Cycle:
+		s.cycle(p, f, finish)
+	case patterns.Escalate:
+		s.escalate(p, f, finish)
+	default:
+		finish(failure(f.parent, fmt.Errorf("this version of hubspoke has no verb %q", p.Verb)))
+	}
+}
+
+// settle marks a node as ended.
+func (s *State) settle(node *Node, end ending) {
+	node.Output, node.Ended = end.output, s.now
+	if node.Reason == "" {
+		node.Reason = end.reason
+	}
+	switch {
+	case end.signal == patterns.Fail:
+		node.Status = StatusFailed
+	case end.output == nil && node.Kind == PhaseNode:
+		node.Status = Skipped
+	case end.output != nil && len(end.output.missing) > 0:
+		node.Status = Partial
+	default:
+		node.Status = Done
+	}
+}
+
+// without returns a copy of handed that lacks the given name.
+func without(handed []Handed, name string) []Handed {
+	kept := make([]Handed, 0, len(handed)+1)
+	for _, h := range handed {
+		if h.Name != name {
+			kept = append(kept, h)
+		}
+	}
+	return kept
+}
+
+// sequence runs phases top to bottom until one signals or stopAfter says so. It ends with the output of the
+// last phase that ran.
+func (s *State) sequence(steps []*patterns.Phase, f frame, stopAfter func(step int, end ending) bool, next then) {
+	var (
+		last *Output
+		from func(step int)
+	)
+	from = func(step int) {
+		s.phase(steps[step], f, func(end ending) {
+			if end.output != nil {
+				last, f.seen = end.output, end.seen
+			}
+			stop := stopAfter != nil && end.signal != patterns.Fail && stopAfter(step, end)
+			if stop || end.signal != "" || step == len(steps)-1 {
+				end.output, end.seen = last, f.seen
+				if end.signal == "" {
+					end.reason = ""
+				}
+				next(end)
+				return
+			}
+			from(step + 1)
+		})
+	}
+	if len(steps) == 0 {
+		next(ending{})
+		return
+	}
+	from(0)
+}

@@ -1,0 +1,106 @@
+package phases
+
+import (
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+// Report is the outcome of a run so far. It holds no times, so equal runs give equal reports.
+type Report struct {
+	Pattern string `json:"pattern"`
+	Status  Status `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	// Output is that of the last phase that finished, or nil.
+	Output jsonvalue.Object `json:"output"`
+	USD    float64          `json:"usd"`
+	// Calls has a row for each call that was started, in plan order.
+	Calls []CallReport `json:"calls"`
+	// Phases holds the last visit of each phase.
+	Phases  map[string]PhaseReport `json:"phases"`
+	Waiting []QuestionReport       `json:"waiting,omitempty"`
+}
+
+// CallReport is one call, however often it was tried.
+type CallReport struct {
+	ID      string  `json:"id"`
+	Phase   string  `json:"phase"`
+	Worker  string  `json:"worker"`
+	Round   int     `json:"round"`
+	Item    string  `json:"item,omitempty"`
+	Status  Status  `json:"status"`
+	Verdict string  `json:"verdict,omitempty"`
+	Error   string  `json:"error,omitempty"`
+	Tries   int     `json:"tries"`
+	USD     float64 `json:"usd,omitempty"`
+	Origin  Origin  `json:"origin,omitempty"`
+}
+
+// PhaseReport is one visit of a phase.
+type PhaseReport struct {
+	Status    Status `json:"status"`
+	Verdict   string `json:"verdict,omitempty"`
+	Choice    string `json:"choice,omitempty"`
+	Comment   string `json:"comment,omitempty"`
+	Rounds    int    `json:"rounds,omitempty"`
+	StoppedBy string `json:"stopped_by,omitempty"`
+	Reason    string `json:"reason,omitempty"`
+}
+
+// QuestionReport is an open visit of a human gate.
+type QuestionReport struct {
+	Gate    string   `json:"gate"`
+	Ask     string   `json:"ask"`
+	Choices []string `json:"choices"`
+}
+
+// Report sums up the run.
+func (s *State) Report() Report {
+	report := Report{
+		Pattern: s.plan.Name, Status: s.Status(), Reason: s.Reason(), USD: s.spent.usd.usd(),
+		Calls: make([]CallReport, 0, len(s.calls)), Phases: map[string]PhaseReport{},
+	}
+	if len(s.latest) > 0 {
+		report.Output = s.latest[len(s.latest)-1].Value
+	}
+	for node := range s.root.All() {
+		switch {
+		case node.Kind == PhaseNode:
+			report.Phases[node.Name] = node.phaseReport()
+		case node.Kind == CallNode && (node.Status != Queued || node.Call.Number > 1):
+			report.Calls = append(report.Calls, node.Call.Report())
+		}
+	}
+	for _, question := range s.Questions() {
+		report.Waiting = append(report.Waiting, QuestionReport{question.ID, question.Ask, question.Names()})
+	}
+	return report
+}
+
+// Report sums up the call.
+func (c *Call) Report() CallReport {
+	report := CallReport{
+		ID: c.ID, Phase: c.Phase, Worker: c.Worker.Name, Round: c.Round, Item: c.Node.Item, Status: c.Node.Status,
+		Verdict: jsonvalue.Field[string](c.Result, "verdict"), Tries: c.Number, USD: c.USD(), Origin: c.Origin,
+	}
+	if c.Node.Status == Queued {
+		report.Tries--
+	}
+	if c.Result == nil && len(c.Failures) > 0 {
+		report.Error = c.Failures[len(c.Failures)-1].Message
+	}
+	return report
+}
+
+func (n *Node) phaseReport() PhaseReport {
+	report := PhaseReport{Status: n.Status, StoppedBy: n.StoppedBy, Reason: n.Reason}
+	if n.Output != nil {
+		report.Verdict = jsonvalue.Field[string](n.Output.Value, "verdict")
+	}
+	if n.Decided != nil {
+		report.Choice, report.Comment = n.Decided.Choice, n.Decided.Comment
+	}
+	if n.Phase.Verb == patterns.Cycle {
+		report.Rounds = len(n.Children)
+	}
+	return report
+}

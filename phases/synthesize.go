@@ -1,0 +1,142 @@
+package phases
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+// synthesize serves `synthesize` and `rollup`: the hub merges, and a worker may then be handed that merge.
+func (s *State) synthesize(p *patterns.Phase, f frame, finish then) {
+	sources := f.handed(p.Sources)
+	merged := gather(outputsOf(sources))
+	merged.Value = merged.groupValue()
+	merged.Value["findings"], merged.Value["contradictions"] = mergeFindings(merged.results)
+	if p.Verb == patterns.Rollup {
+		merged.Value = report(p, f, merged.Value, sources)
+	}
+	if p.Worker == "" {
+		finish(ending{output: merged})
+		return
+	}
+	merge := maps.Clone(merged.Value)
+	delete(merge, "results") // The worker finds these under `from`.
+	delete(merge, "sections")
+	f.seen = f.handed(withSources(p))
+	s.call(callSpec{worker: p.Worker, specialists: p.Specialists, extra: jsonvalue.Object{"merge": merge}}, f, func(end ending) {
+		if end.output != nil {
+			end.output.missing = slices.Concat(merged.missing, end.output.missing)
+		}
+		finish(end)
+	})
+}
+
+// withSources returns all that a phase hands its workers: its sources, and then any `from`.
+func withSources(p *patterns.Phase) []patterns.Ref {
+	refs := slices.Clone(p.Sources)
+	for _, ref := range p.From {
+		if !slices.ContainsFunc(refs, func(other patterns.Ref) bool { return other.String() == ref.String() }) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+// mergeFindings keeps each finding once, with all who made it, and lists where the workers disagree.
+func mergeFindings(results []*result) (findings, contradictions []any) {
+	type identity struct{ class, location, message string }
+	var (
+		distinct   []jsonvalue.Object
+		index      = map[identity]int{}
+		reporters  []*opinions
+		severities []*opinions
+	)
+	for _, r := range results {
+		for _, finding := range jsonvalue.Items[jsonvalue.Object](r.value, "findings") {
+			key := identity{folded(finding, "pattern_class"), folded(finding, "location"), folded(finding, "message")}
+			i, known := index[key]
+			if !known || key == (identity{}) {
+				i, index[key] = len(distinct), len(distinct)
+				distinct, reporters, severities = append(distinct, maps.Clone(finding)), append(reporters, &opinions{}), append(severities, &opinions{})
+			}
+			reporters[i].add("", source(r.node))
+			if severity := folded(finding, "severity"); severity != "" {
+				severities[i].add(severity, source(r.node))
+				if current := folded(distinct[i], "severity"); current == "" || gravity(severity) > gravity(current) {
+					distinct[i]["severity"] = finding["severity"]
+				}
+			}
+		}
+	}
+	contradictions = verdictContradictions(results)
+	for i, finding := range distinct {
+		finding["sources"] = reporters[i].sides[0]["sources"]
+		contradictions = severities[i].appendIfDivided(contradictions, "the severity of: "+jsonvalue.Field[string](finding, "message"))
+	}
+	return jsonvalue.List(distinct), contradictions
+}
+
+// verdictContradictions compares verdicts on the same thing: different items may well get different ones.
+func verdictContradictions(results []*result) []any {
+	var subjects []string
+	verdicts := map[string]*opinions{}
+	for _, r := range results {
+		subject := ""
+		if r.item != nil {
+			subject = jsonvalue.Text(r.item)
+		}
+		if verdicts[subject] == nil {
+			subjects, verdicts[subject] = append(subjects, subject), &opinions{}
+		}
+		verdicts[subject].add(r.verdict(), source(r.node))
+	}
+	contradictions := []any{}
+	for _, subject := range subjects {
+		about := "the verdict"
+		if subject != "" {
+			about += " on " + label(subject)
+		}
+		contradictions = verdicts[subject].appendIfDivided(contradictions, about)
+	}
+	return contradictions
+}
+
+// folded returns a field without the differences of case, spacing and final stop that say nothing.
+func folded(finding jsonvalue.Object, field string) string {
+	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(jsonvalue.Field[string](finding, field))), " "), ".。")
+}
+
+func gravity(severity string) int {
+	return slices.Index([]string{"note", "info", "low", "minor", "medium", "warning", "high", "major", "error", "critical"}, severity)
+}
+
+// opinions records who said what, in the order that they did.
+type opinions struct {
+	sides []jsonvalue.Object
+	heard map[[2]string]bool
+}
+
+func (o *opinions) add(says, source string) {
+	if o.heard[[2]string{says, source}] {
+		return
+	}
+	if o.heard == nil {
+		o.heard = map[[2]string]bool{}
+	}
+	o.heard[[2]string{says, source}] = true
+	i := slices.IndexFunc(o.sides, func(side jsonvalue.Object) bool { return side["says"] == says })
+	if i < 0 {
+		i, o.sides = len(o.sides), append(o.sides, jsonvalue.Object{"says": says})
+	}
+	o.sides[i]["sources"] = append(jsonvalue.Field[[]any](o.sides[i], "sources"), source)
+}
+
+func (o *opinions) appendIfDivided(contradictions []any, about string) []any {
+	if len(o.sides) < 2 {
+		return contradictions
+	}
+	return append(contradictions, jsonvalue.Object{"about": about, "sides": jsonvalue.List(o.sides)})
+}
