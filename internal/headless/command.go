@@ -11,7 +11,7 @@ import (
 	"hubspoke/internal/process"
 )
 
-// DefaultMaxTurns bounds a call that names no limit: some clients ask a worker for its missing result without end.
+// DefaultMaxTurns bounds a call that names no limit, which the client would let run for ever.
 const DefaultMaxTurns = 100
 
 // prepare turns a request into a command. What is secret or large goes into files in the private folder.

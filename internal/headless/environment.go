@@ -30,6 +30,9 @@ func newEnvironment(req Request) environment {
 		// The client's own retries last minutes, or for ever with the watchdog. The caller retries where it can be seen.
 		"CLAUDE_CODE_MAX_RETRIES":    "3",
 		"CLAUDE_CODE_RETRY_WATCHDOG": "0",
+		// Older clients give an MCP server two seconds, then let the worker answer without its tools.
+		"MCP_CONNECTION_NONBLOCKING": "0",
+		"MCP_CONNECT_TIMEOUT_MS":     "30000",
 		"CLAUDE_PROJECT_DIR":         req.Dir,
 	}}
 	if req.Env == nil {

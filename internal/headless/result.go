@@ -102,7 +102,10 @@ func (m message) failure(req Request) error {
 func serverFailure(messages []message) error {
 	for _, m := range messages {
 		for _, server := range m.Servers {
-			if server.Status == "failed" || server.Status == "needs-auth" {
+			switch server.Status {
+			case "pending":
+				return failure(Transient, "the worker ran without its tools, because the MCP server %q was too slow to start", server.Name)
+			case "failed", "needs-auth":
 				return failure(Permanent, "the worker ran without its tools, because the MCP server %q did not start (%s)", server.Name, server.Status)
 			}
 		}

@@ -67,8 +67,8 @@ func writesFiles(name string) bool {
 
 // isToolName also keeps out what the client would take for a flag, a list, or its word for all tools, "default".
 func isToolName(name string) bool {
-	if strings.HasPrefix(name, "mcp__") {
-		name = strings.TrimSuffix(name, "__*")
+	if rest, isMCP := strings.CutPrefix(name, "mcp__"); isMCP {
+		name = strings.TrimSuffix(rest, "__*")
 	} else if name == "" || !unicode.IsUpper(rune(name[0])) {
 		return false
 	}
