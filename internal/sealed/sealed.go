@@ -113,6 +113,9 @@ func (b *Box) environment(apiURL string) []string {
 		"TERM=xterm",
 		"ANTHROPIC_API_KEY=" + APIKey,
 		"ANTHROPIC_BASE_URL=" + apiURL,
+		// Whatever the client addresses to another host goes to the mock too, which refuses it.
+		"HTTPS_PROXY=" + apiURL,
+		"NO_PROXY=127.0.0.1,localhost",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_AUTOUPDATER=1",
 	}
