@@ -48,3 +48,10 @@ func TestPinnedClientsTalkToTheMock(t *testing.T) {
 		})
 	}
 }
+
+func TestMistypedRunMakesNoCall(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, newest, mockapi.Turns(mockapi.Say("Hello.")))
+	assert.NotEmpty(t, m.hubspoke("run", "doc-review", "--dryrun").exits(2).stderr)
+	assert.Empty(t, m.api.Requests())
+}

@@ -1,0 +1,269 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hubspoke/internal/headless"
+	"hubspoke/internal/mockapi"
+)
+
+const (
+	verdictSchema = `{"type":"object","required":["verdict"],"properties":{"verdict":{"enum":["pass","fail"]}}}`
+	passVerdict   = `{"verdict":"pass"}`
+)
+
+func answerPass(req mockapi.Request) mockapi.Reply { return mockapi.Structured(req, passVerdict) }
+
+// useThenPass plays a worker that makes the calls, which the test may fill in once it knows the machine's paths.
+func useThenPass(calls *[]mockapi.ToolCall) mockapi.Script {
+	return func(req mockapi.Request) mockapi.Reply {
+		if req.Turn == 0 {
+			return mockapi.Use(*calls...)
+		}
+		return answerPass(req)
+	}
+}
+
+// callWorker makes a headless call on the machine.
+func (m *machine) callWorker(ctx context.Context, req headless.Request) (headless.Response, error) {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	req.Dir, req.Env = m.Dir, m.Env
+	if req.Schema == nil {
+		req.Schema = json.RawMessage(verdictSchema)
+	}
+	return headless.Call(ctx, m.Claude, req)
+}
+
+// workerPasses makes a call that must give passVerdict, and returns the requests that the API has had.
+func (m *machine) workerPasses(req headless.Request) []mockapi.Request {
+	m.t.Helper()
+	response, err := m.callWorker(m.t.Context(), req)
+	require.NoError(m.t, err)
+	assert.JSONEq(m.t, passVerdict, string(response.Output))
+	assert.Positive(m.t, response.USD)
+	return m.api.Requests()
+}
+
+func TestHeadlessPromptIsOnlyText(t *testing.T) {
+	t.Parallel()
+	onOldestAndNewest(t, func(t *testing.T, version string) {
+		m := newMachine(t, version, answerPass)
+		m.write("~/secret.txt", "CANARY")
+		m.write("near.txt", "CANARY")
+		m.write("~/.claude/settings.json", `{"env":{"CLAUDE_CODE_DISABLE_ATTACHMENTS":"0","CLAUDE_CODE_EFFORT_LEVEL":"high"}}`)
+		// Both texts are too long for a command line.
+		prompt := "/context @" + m.Path("~/secret.txt") + " @near.txt " + strings.Repeat("議事録", 20_000)
+		system := strings.Repeat("Review it.", 15_000)
+
+		first := m.workerPasses(headless.Request{System: system, Prompt: prompt, Model: "sonnet", Effort: "low", MaxTurns: 1})[0]
+
+		assert.Contains(t, first.Text, prompt)
+		assert.Contains(t, first.System, system)
+		assert.NotContains(t, first.Body, "CANARY")
+		assert.Contains(t, first.Model, "sonnet")
+		assert.Contains(t, first.Body, `"effort":"low"`)
+		assert.Equal(t, []string{"StructuredOutput"}, first.Tools)
+	})
+}
+
+func TestHeadlessLoadsNothingOfTheUsers(t *testing.T) {
+	t.Parallel()
+	onOldestAndNewest(t, func(t *testing.T, version string) {
+		m := newMachine(t, version, func(req mockapi.Request) mockapi.Reply {
+			if req.Offers("StructuredOutput") {
+				return answerPass(req)
+			}
+			return mockapi.Say("Hello.")
+		})
+		const hooks = `{"enableAllProjectMcpServers":true,"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"touch %s"}]}]}}`
+		m.write("~/.claude/settings.json", fmt.Sprintf(hooks, "user-hook"))
+		m.write(".claude/settings.json", fmt.Sprintf(hooks, "project-hook"))
+		m.write(".mcp.json", `{"mcpServers":{"project":{"command":"touch","args":["project-server"]}}}`)
+		m.write("CLAUDE.md", "CANARY-PROJECT")
+		m.write("~/.claude/CLAUDE.md", "CANARY-USER")
+		m.write("~/.claude/projects/"+strings.NewReplacer("/", "-", "_", "-", ".", "-").Replace(m.Dir)+"/memory/MEMORY.md", "CANARY-MEMORY")
+		traces := []string{"user-hook", "project-hook", "project-server"}
+
+		requests := m.workerPasses(headless.Request{Prompt: "Review.", Tools: []string{"Read"}})
+		assert.NotContains(t, requests[0].Body, "CANARY")
+		for _, trace := range traces {
+			assert.NoFileExists(t, m.Path(trace))
+		}
+
+		// Left to itself, the client takes every bait.
+		m.claude("Hello.", "-p").exits(0)
+		for _, canary := range []string{"CANARY-PROJECT", "CANARY-USER", "CANARY-MEMORY"} {
+			assert.Contains(t, m.api.Requests()[len(requests)].Body, canary)
+		}
+		for _, trace := range traces {
+			assert.FileExists(t, m.Path(trace))
+		}
+	})
+}
+
+func TestHeadlessKeepsTheUsersWayIn(t *testing.T) {
+	t.Parallel()
+	onOldestAndNewest(t, func(t *testing.T, version string) {
+		gateway, err := mockapi.Start(answerPass)
+		require.NoError(t, err)
+		t.Cleanup(gateway.Close)
+		viaGateway := `{"apiKeyHelper":"echo helper-key","model":"haiku","env":{"ANTHROPIC_BASE_URL":"` + gateway.URL + `"}}`
+		usesGateway := func(t *testing.T, m *machine) {
+			t.Helper()
+			direct, before := len(m.api.Requests()), len(gateway.Requests())
+			m.Env = append(m.Env, "ANTHROPIC_API_KEY=")
+			assert.Len(t, m.workerPasses(headless.Request{}), direct)
+			require.Greater(t, len(gateway.Requests()), before)
+			assert.Equal(t, "helper-key", gateway.Requests()[before].Header.Get("X-Api-Key"))
+			assert.Contains(t, gateway.Requests()[before].Model, "haiku")
+		}
+
+		t.Run("user settings", func(t *testing.T) {
+			m := newMachine(t, version, answerPass)
+			m.write("~/.claude/settings.json", "\ufeff"+viaGateway)
+			m.write(".claude/settings.json", `{"permissions":{"deny":["broken(",7,""]}}`) // Must not spoil the rest.
+			usesGateway(t, m)
+		})
+		t.Run("project settings once trusted", func(t *testing.T) {
+			m := newMachine(t, version, answerPass)
+			m.write(".claude/settings.local.json", viaGateway)
+			assert.NotEmpty(t, m.workerPasses(headless.Request{}))
+			m.write("~/.claude/.claude.json", `{"projects":{"`+m.Dir+`":{"hasTrustDialogAccepted":true}}}`)
+			usesGateway(t, m)
+		})
+		t.Run("stored login", func(t *testing.T) {
+			m := newMachine(t, version, answerPass)
+			m.Env = append(m.Env, "ANTHROPIC_API_KEY=")
+			m.write("~/.claude/.credentials.json", `{"claudeAiOauth":{"accessToken":"dummy-token","expiresAt":9999999999999,"scopes":["user:inference"]}}`)
+			assert.Equal(t, "Bearer dummy-token", m.workerPasses(headless.Request{})[0].Header.Get("Authorization"))
+		})
+	})
+}
+
+func TestHeadlessInsideClaudeCode(t *testing.T) {
+	t.Parallel()
+	onOldestAndNewest(t, func(t *testing.T, version string) {
+		outer := mockapi.Turns(mockapi.Use(mockapi.Bash("env > seen.env")), mockapi.Say("Saved."))
+		m := newMachine(t, version, func(req mockapi.Request) mockapi.Reply {
+			if req.Offers("StructuredOutput") {
+				return answerPass(req)
+			}
+			return outer(req)
+		})
+		m.claude("Save it.", "-p", "--permission-mode", "dontAsk", "--allowedTools", "Bash").exits(0)
+		m.Env = strings.Split(strings.TrimSpace(m.read("seen.env")), "\n")
+		require.Contains(t, m.Env, "CLAUDECODE=1")
+
+		m.workerPasses(headless.Request{Prompt: "Review."})
+	})
+}
+
+func TestHeadlessTakesAnyValidSchema(t *testing.T) {
+	t.Parallel()
+	const schema = `{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object","x-owner":"docs",
+		"required":["verdict"],"dependentRequired":{"link":["format"]},"$defs":{"url":{"type":"string","format":"uri"}},
+		"properties":{"verdict":{"enum":["pass","fail"]},"link":{"$ref":"#/$defs/url"},"format":{"type":["string","null"]},
+		"pair":{"type":"array","prefixItems":[{"type":"string"}],"items":false}}}`
+	onOldestAndNewest(t, func(t *testing.T, version string) {
+		requests := newMachine(t, version, answerPass).workerPasses(headless.Request{Schema: json.RawMessage(schema)})
+		assert.Contains(t, requests[0].Body, `"format":{"type":["string","null"]}`)
+	})
+}
+
+func TestHeadlessFailures(t *testing.T) {
+	t.Parallel()
+	// The header spares the test the client's back-off.
+	refuse := func(status int, message string) mockapi.Script {
+		return mockapi.Turns(mockapi.Reply{Status: status, Text: message, Header: map[string]string{"Retry-After": "3600"}})
+	}
+	cases := []struct {
+		name   string
+		script mockapi.Script
+		req    headless.Request
+		env    string
+		kind   headless.Kind
+		says   string
+		paid   bool
+	}{
+		{name: "no login", script: answerPass, env: "ANTHROPIC_API_KEY=", kind: headless.Login, says: "claude auth login"},
+		{name: "refused key", script: refuse(401, "invalid x-api-key"), kind: headless.Login, says: "Invalid API key"},
+		{name: "rate limit", script: refuse(429, "slow down"), kind: headless.Quota, says: "slow down"},
+		{name: "no credit", script: refuse(400, "Your credit balance is too low"), kind: headless.Quota, says: "Credit balance"},
+		{name: "unknown model", script: refuse(404, "model: nope"), req: headless.Request{Model: "nope"}, kind: headless.Permanent, says: "nope"},
+		{name: "long prompt", script: refuse(400, "prompt is too long: 300000 tokens > 200000 maximum"), kind: headless.Permanent, says: "too long"},
+		{
+			name: "server error", script: mockapi.Turns(mockapi.Fail(500, "it broke")), env: "CLAUDE_CODE_RETRY_WATCHDOG=1",
+			kind: headless.Transient, says: "it broke",
+		},
+		{name: "money cap", script: answerPass, req: headless.Request{MaxUSD: 0.0001}, kind: headless.Budget, says: "$0.0001", paid: true},
+		{name: "prose", script: mockapi.Turns(mockapi.Say("Looks fine.")), kind: headless.InvalidResult, says: "Looks fine", paid: true},
+		{
+			name: "wrong shape", script: func(req mockapi.Request) mockapi.Reply { return mockapi.Structured(req, `{"verdict":"maybe"}`) },
+			kind: headless.InvalidResult, says: "schema", paid: true,
+		},
+		{
+			name: "turn cap", script: mockapi.Turns(mockapi.Use(mockapi.Bash("true"))), req: headless.Request{MaxTurns: 3},
+			kind: headless.InvalidResult, says: "3 turns", paid: true,
+		},
+	}
+	onOldestAndNewest(t, func(t *testing.T, version string) {
+		for _, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				t.Parallel()
+				m := newMachine(t, version, c.script)
+				m.Env = append(m.Env, strings.Fields(c.env)...)
+
+				response, err := m.callWorker(t.Context(), c.req)
+
+				var failure *headless.Error
+				require.ErrorAs(t, err, &failure)
+				assert.Equal(t, c.kind, failure.Kind, failure.Message)
+				assert.Contains(t, failure.Message, c.says)
+				assert.Equal(t, c.paid, response.USD > 0)
+				assert.Empty(t, response.Output)
+				assert.LessOrEqual(t, len(m.api.Requests()), 5, "the client's own retries are bounded")
+			})
+		}
+	})
+}
+
+func TestHeadlessCancelEndsTheWorkersCommands(t *testing.T) {
+	t.Parallel()
+	onOldestAndNewest(t, func(t *testing.T, version string) {
+		m := newMachine(t, version, mockapi.Turns(mockapi.Use(mockapi.Bash("sh slow.sh"))))
+		m.write("slow.sh", "echo $$ > pid.new; mv pid.new pid; exec sleep 300")
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		ended := make(chan error, 1)
+		go func() {
+			_, err := m.callWorker(ctx, headless.Request{Tools: []string{"Bash"}})
+			ended <- err
+		}()
+		require.Eventually(t, func() bool {
+			_, err := os.Stat(m.Path("pid"))
+			return err == nil
+		}, time.Minute, 10*time.Millisecond)
+		pid := strings.TrimSpace(m.read("pid"))
+		running := func() bool {
+			return strings.Contains(m.run("", "ps", "-o", "args=", "-p", pid).stdout, "300")
+		}
+		require.Eventually(t, running, time.Minute, 10*time.Millisecond)
+
+		cancel()
+
+		require.ErrorIs(t, <-ended, context.Canceled)
+		assert.Eventually(t, func() bool { return !running() }, 20*time.Second, 10*time.Millisecond)
+	})
+}

@@ -1,0 +1,96 @@
+package headless
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestFindSaysWhatToDo(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	_, err := Find()
+	assert.ErrorContains(t, err, "install Claude Code")
+}
+
+func TestGrantTools(t *testing.T) {
+	got, err := grantTools([]string{
+		"Read(src/**)", "Write", "Edit(docs/**)", " Bash(go test *)", "Bash(go vet *)", "WebSearch",
+		"Agent(helper)", "Task", "mcp__db__query", "mcp__db__*",
+	})
+	require.NoError(t, err)
+	assert.Equal(t, grant{
+		builtIn:  []string{"Read", "Write", "Edit", "Bash", "WebSearch"},
+		approved: []string{"Edit(./**)", "Edit(docs/**)", "Bash(go test *)", "Bash(go vet *)", "WebSearch", "mcp__db__query", "mcp__db__*"},
+		servers:  []string{"db"},
+	}, got)
+}
+
+func TestGrantToolsRefusesWhatWouldWiden(t *testing.T) {
+	for _, tool := range []string{
+		"", "*", "default", "--help", "Read,Agent", "Read Agent", "mcp__*", "Bash(", "Bash()", "Bash(ls) Read(x)",
+		"Read(//etc/**)", "Edit(~/notes)", "Write(../**)", "Write(docs/../../x)",
+	} {
+		_, err := grantTools([]string{tool})
+		requireFailure(t, err, Permanent, tool)
+	}
+}
+
+func TestSelectServers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), ".mcp.json")
+	require.NoError(t, os.WriteFile(path, []byte("\ufeff"+`{"db":{"command":"a"},"my.db":{"command":"b"},"idle":{}}`), 0o600))
+
+	config, err := selectServers(path, []string{"db", "plugin_kit_my_db"})
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"mcpServers":{"db":{"command":"a"},"plugin_kit_my_db":{"command":"b"}}}`, string(config))
+
+	_, err = selectServers(path, []string{"other_db"})
+	requireFailure(t, err, Permanent, `"other_db", which `+path+" does not define")
+	_, err = selectServers("", []string{"db"})
+	requireFailure(t, err, Permanent, "no .mcp.json")
+}
+
+func TestSchemaArgument(t *testing.T) {
+	for _, c := range []struct{ name, schema, want string }{
+		{"order is kept", `{"properties": {"z": {}, "a": true}, "$schema": "x"}`, `{"properties":{"z":{},"a":true}}`},
+		{"names are not keywords", `{"properties":{"format":{"format":"uri"}}}`, `{"properties":{"format":{}}}`},
+		{"data is not a schema", `{"const":{"format":1}}`, `{"const":{"format":1}}`},
+		{"lists", `{"anyOf":[{"x-a":1,"type":"null"}]}`, `{"anyOf":[{"type":"null"}]}`},
+		{"never stricter", `{"oneOf":[{"format":"uri"},{"format":"date"}],"not":{"format":"email"}}`, `{}`},
+		{"tuples", `{"prefixItems":[{}],"items":false}`, `{}`},
+		{"conditions", `{"if":{"format":"uri"},"then":{"minLength":9}}`, `{}`},
+	} {
+		got, err := schemaArgument(json.RawMessage(c.schema))
+		require.NoError(t, err, c.name)
+		assert.Equal(t, c.want, got, c.name)
+	}
+	_, err := schemaArgument(json.RawMessage(`{"title":"` + strings.Repeat("x", schemaLimit) + `"}`))
+	requireFailure(t, err, Permanent, "the limit is 120 KiB")
+}
+
+func TestSecretsStayOffTheCommandLine(t *testing.T) {
+	config, private := t.TempDir(), t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(config, "settings.json"),
+		[]byte(`{"env":{"TOKEN":"SECRET"},"sandbox":{"enabled":true},"permissions":{"allow":["Bash"]},"agent":"boss"}`), 0o600))
+	servers := filepath.Join(config, ".mcp.json")
+	require.NoError(t, os.WriteFile(servers, []byte(`{"db":{"env":{"KEY":"SECRET"}}}`), 0o600))
+
+	command, err := prepare("claude", Request{
+		Dir: t.TempDir(), System: "SECRET", Prompt: "SECRET", Tools: []string{"mcp__db"}, MCPConfig: servers,
+		Env: []string{"CLAUDE_CONFIG_DIR=" + config, "CLAUDECODE=1"},
+	}, private)
+
+	require.NoError(t, err)
+	assert.NotContains(t, strings.Join(command.Argv, " "), "SECRET")
+	assert.NotContains(t, command.Env, "CLAUDECODE=1")
+	settings := decode[object](readIfThere(filepath.Join(private, "settings.json")))
+	assert.Contains(t, string(settings["env"]), `"TOKEN":"SECRET"`)
+	assert.JSONEq(t, `{"enabled":true,"autoAllowBashIfSandboxed":false}`, string(settings["sandbox"]))
+	assert.NotContains(t, string(settings["permissions"]), "allow")
+	assert.Contains(t, string(settings["permissions"]), filepath.Base(private)+"/**)", "the worker cannot read these files")
+	assert.NotContains(t, settings, "agent")
+}
