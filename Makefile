@@ -32,6 +32,8 @@ e2e: e2e-tools
 e2e-tools:
 	scripts/install-claude.sh $(CLAUDE_VERSIONS)
 
+# A cache shared between checkouts reports findings under the wrong one.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 lint:
 	scripts/install-conda.sh golangci-lint $(GOLANGCI_LINT_VERSION)
 	"$(HUBSPOKE_TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint" run $(ARGS)
