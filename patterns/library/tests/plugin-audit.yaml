@@ -1,0 +1,28 @@
+cases:
+  - name: a sound plugin passes
+    input: {}
+    expect:
+      calls: [linter, gatekeeper]
+      phases: {clean: {choice: pass}}
+      output: {verdict: pass}
+
+  - name: the linter alone can fail the run
+    input: {path: plugin}
+    answers:
+      workers:
+        linter: {verdict: fail, summary: "agents/lead.md:4:14: error [C1]"}
+    expect:
+      status: failed
+      calls: [linter, gatekeeper]
+      phases: {clean: {choice: fail}}
+
+  - name: so can the gatekeeper
+    input: {path: plugin}
+    answers:
+      workers:
+        gatekeeper:
+          verdict: fail
+          findings: [{pattern_class: c5-fork-dispatches, severity: high, message: A forked skill hands work to other agents.}]
+    expect:
+      status: failed
+      phases: {clean: {choice: fail}}
