@@ -50,6 +50,18 @@ func (l *Library) Load(name string) (*Plan, error) {
 	return loader.plan(found.library, loader.patternFile(found))
 }
 
+// Worker returns a worker of the library's folder, or else a built-in one.
+func (l *Library) Worker(name string) (*Worker, error) {
+	files := l.reachable((*Library).workerFiles)
+	found, exists := named(files, name)
+	if !exists {
+		return nil, fmt.Errorf("there is no worker %q; %s", name, diag.Suggest(name, stems(files)))
+	}
+	loader := newLoader()
+	worker := loader.workerFile(found)
+	return worker, loader.Mistakes.Err()
+}
+
 // findPattern looks by file name, and then by the name that a file declares.
 func (l *Library) findPattern(name string) (match file, found bool) {
 	if match, found = named(l.patternFiles(), name); found {

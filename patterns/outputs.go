@@ -178,23 +178,6 @@ func (o *outputTypes) exportInner(names expression.Fields, phase *Phase, maybeSk
 // mayEndAfter reports whether a run can go on past a cycle whose last round ended with the given step.
 func mayEndAfter(cycle *Phase, step int) bool {
 	goesOnUnresolved := cycle.Stop.Unresolved != Fail
-	return step == cycle.StepWith(cycle.Stop.AllPass) || mayChoose(cycle.Body[step], Exit) ||
-		goesOnUnresolved && (step == cycle.RepeatedStep() || mayChoose(cycle.Body[step], Repeat))
-}
-
-// mayChoose reports whether a gate in the step, outside any cycle of its own, can lead to the outcome.
-func mayChoose(step *Phase, outcome Outcome) bool {
-	if step.Verb == Gate {
-		for _, choice := range step.Decision.Choices {
-			if choice.Then == outcome {
-				return true
-			}
-		}
-	}
-	for _, branch := range step.Body {
-		if step.Verb == Parallel && mayChoose(branch, outcome) {
-			return true
-		}
-	}
-	return false
+	return step == cycle.StepWith(cycle.Stop.AllPass) || cycle.Body[step].MayChoose(Exit) ||
+		goesOnUnresolved && (step == cycle.RepeatedStep() || cycle.Body[step].MayChoose(Repeat))
 }

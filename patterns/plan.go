@@ -285,3 +285,22 @@ func (p *Phase) RepeatedStep() int {
 	}
 	return max(p.StepWith(p.Stop.RepeatedIn), p.StepWith(p.Stop.AllPass))
 }
+
+// MayChoose reports whether a gate in the phase, outside any cycle of its own, can lead to the outcome.
+func (p *Phase) MayChoose(outcome Outcome) bool {
+	if p.Verb == Gate {
+		return slices.ContainsFunc(p.Decision.Choices, func(choice Choice) bool { return choice.Then == outcome })
+	}
+	return p.Verb == Parallel && slices.ContainsFunc(p.Body, func(branch *Phase) bool { return branch.MayChoose(outcome) })
+}
+
+// SourcesAndFrom returns all that a phase with sources hands its workers: those, and then any `from`.
+func (p *Phase) SourcesAndFrom() []Ref {
+	refs := slices.Clone(p.Sources)
+	for _, ref := range p.From {
+		if !slices.ContainsFunc(refs, func(other Ref) bool { return other.String() == ref.String() }) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}

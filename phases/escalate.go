@@ -48,7 +48,7 @@ func (s *State) escalate(p *patterns.Phase, f frame, finish then) {
 		}
 	}
 	wave := slices.DeleteFunc(slices.Clone(p.To), func(worker string) bool { return reasons[worker] == nil })
-	f.seen = f.handed(withSources(p))
+	f.seen = f.handed(p.SourcesAndFrom())
 	join(len(wave), func(i int, done then) {
 		s.call(callSpec{worker: wave[i], specialists: p.Specialists, extra: jsonvalue.Object{"reasons": reasons[wave[i]]}}, f, done)
 	}, func(end ending) {

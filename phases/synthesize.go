@@ -25,24 +25,13 @@ func (s *State) synthesize(p *patterns.Phase, f frame, finish then) {
 	merge := maps.Clone(merged.Value)
 	delete(merge, "results") // The worker finds these under `from`.
 	delete(merge, "sections")
-	f.seen = f.handed(withSources(p))
+	f.seen = f.handed(p.SourcesAndFrom())
 	s.call(callSpec{worker: p.Worker, specialists: p.Specialists, extra: jsonvalue.Object{"merge": merge}}, f, func(end ending) {
 		if end.output != nil {
 			end.output.missing = slices.Concat(merged.missing, end.output.missing)
 		}
 		finish(end)
 	})
-}
-
-// withSources returns all that a phase hands its workers: its sources, and then any `from`.
-func withSources(p *patterns.Phase) []patterns.Ref {
-	refs := slices.Clone(p.Sources)
-	for _, ref := range p.From {
-		if !slices.ContainsFunc(refs, func(other patterns.Ref) bool { return other.String() == ref.String() }) {
-			refs = append(refs, ref)
-		}
-	}
-	return refs
 }
 
 // mergeFindings keeps each finding once, with all who made it, and lists where the workers disagree.
