@@ -3,6 +3,7 @@ package patterns
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -34,6 +35,15 @@ type Plan struct {
 	Subpatterns map[string]*Pattern `json:"subpatterns,omitempty"`
 	// Library is the absolute path of the folder with scripts/ and .mcp.json, or "" for a built-in pattern.
 	Library string `json:"library,omitempty"`
+}
+
+// Patterns returns the plan's own pattern, then its sub-patterns by name.
+func (p *Plan) Patterns() []*Pattern {
+	all := []*Pattern{p.Pattern}
+	for _, name := range slices.Sorted(maps.Keys(p.Subpatterns)) {
+		all = append(all, p.Subpatterns[name])
+	}
+	return all
 }
 
 // Pattern is one pattern file.

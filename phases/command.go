@@ -1,10 +1,12 @@
 package phases
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"time"
 
+	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
 	"hubspoke/patterns/schema"
@@ -105,4 +107,12 @@ type Question struct {
 	Node  *Node
 
 	then func(Decided)
+}
+
+// Check says why a choice is no answer to the question.
+func (q *Question) Check(choice string) error {
+	if q.Then(choice) == "" {
+		return fmt.Errorf("gate %s has no choice %q; %s", q.Phase, choice, diag.Suggest(choice, q.Names()))
+	}
+	return nil
 }

@@ -120,7 +120,7 @@ func (s *State) holds(condition string, f frame) (bool, error) {
 	value, err := s.evaluate(condition, f)
 	holds, isBool := value.(bool)
 	if err == nil && !isBool {
-		err = fmt.Errorf("%s gave %s, not true or false", condition, label(value))
+		err = fmt.Errorf("%s gave %s, not true or false", condition, Label(value))
 	}
 	return holds, err
 }

@@ -131,8 +131,8 @@ func (o *Output) groupValue() jsonvalue.Object {
 
 const longestLabel = 120
 
-// label shows a value on part of a line.
-func label(value any) string {
+// Label shows a value on part of a line.
+func Label(value any) string {
 	text, cut := jsonvalue.Text(value), false
 	if i := strings.IndexByte(text, '\n'); i >= 0 {
 		text, cut = text[:i], true

@@ -65,7 +65,7 @@ func (s *State) Report() Report {
 	for node := range s.root.All() {
 		switch {
 		case node.Kind == PhaseNode:
-			report.Phases[node.Name] = node.phaseReport()
+			report.Phases[node.Name] = node.Report()
 		case node.Kind == CallNode && (node.Status != Queued || node.Call.Number > 1):
 			report.Calls = append(report.Calls, node.Call.Report())
 		}
@@ -91,7 +91,8 @@ func (c *Call) Report() CallReport {
 	return report
 }
 
-func (n *Node) phaseReport() PhaseReport {
+// Report sums up a visit of a phase.
+func (n *Node) Report() PhaseReport {
 	report := PhaseReport{Status: n.Status, StoppedBy: n.StoppedBy, Reason: n.Reason}
 	if n.Output != nil {
 		report.Verdict = jsonvalue.Field[string](n.Output.Value, "verdict")

@@ -20,7 +20,7 @@ func (s *State) onceOrEach(p *patterns.Phase, f frame, do work, finish then) {
 	switch {
 	case err != nil:
 	case !isList:
-		err = fmt.Errorf("each needs a list, but %s gave %s", p.Each, label(value))
+		err = fmt.Errorf("each needs a list, but %s gave %s", p.Each, Label(value))
 	case len(items) > p.MaxItems:
 		err = fmt.Errorf("%s has %d items, but max_items is %d", p.Each, len(items), p.MaxItems)
 	case s.nodes+len(items) > MostNodes:
@@ -31,7 +31,7 @@ func (s *State) onceOrEach(p *patterns.Phase, f frame, do work, finish then) {
 		return
 	}
 	join(len(items), func(i int, done then) {
-		f.item, f.hasItem, f.itemLabel = items[i], true, label(items[i])
+		f.item, f.hasItem, f.itemLabel = items[i], true, Label(items[i])
 		do(p, f, "["+strconv.Itoa(i+1)+"]", done)
 	}, finish)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
 	"hubspoke/patterns/expression"
@@ -133,8 +132,8 @@ func (s *State) acceptChoice(decided *Decided) (act func(), err error) {
 		return nil, fmt.Errorf("gate %s %w", decided.Gate, ErrNotDue)
 	}
 	question := s.questions[i]
-	if question.Then(decided.Choice) == "" {
-		return nil, fmt.Errorf("gate %s has no choice %q; %s", question.Phase, decided.Choice, diag.Suggest(decided.Choice, question.Names()))
+	if err := question.Check(decided.Choice); err != nil {
+		return nil, err
 	}
 	return func() {
 		if i == 0 { // The usual case, which must not cost a copy of the rest.

@@ -86,7 +86,7 @@ func verdictContradictions(results []*result) []any {
 	for _, subject := range subjects {
 		about := "the verdict"
 		if subject != "" {
-			about += " on " + label(subject)
+			about += " on " + Label(subject)
 		}
 		contradictions = verdicts[subject].appendIfDivided(contradictions, about)
 	}

@@ -1,0 +1,39 @@
+package cases
+
+import (
+	"fmt"
+	"strings"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/trace"
+	"hubspoke/phases"
+)
+
+// Write shows each case, the trace of each that failed, and the branches that none reached.
+func (r *Results) Write(out *console.Stream) error {
+	for _, c := range r.Cases {
+		name := diag.OneLine(c.Pattern + ": " + c.Name)
+		if c.Passed {
+			fmt.Fprintf(out, "%s %s\n", trace.Mark(out, phases.Done), name)
+			continue
+		}
+		var details strings.Builder
+		details.WriteString(diag.Printable(strings.Join(c.Differences, "\n")) + "\nwhat happened:\n")
+		if err := trace.Write(console.Plain(&details), c.State); err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "%s %s  (%s)\n", trace.Mark(out, phases.StatusFailed), name, diag.OneLine(c.Position.String()))
+		for line := range strings.Lines(details.String()) {
+			fmt.Fprint(out, "    ", line)
+		}
+	}
+	if len(r.Unreached) > 0 {
+		fmt.Fprintln(out, "\nNo case reaches these branches:")
+	}
+	for _, b := range r.Unreached {
+		fmt.Fprintln(out, "  "+diag.OneLine(fmt.Sprintf("%s: %s %s", b.Position, b.Phase, b.Branch)))
+	}
+	_, err := fmt.Fprintf(out, "\n%d passed, %d failed; %d of %d branches reached\n", r.Passed, r.Failed, r.Branches-len(r.Unreached), r.Branches)
+	return err
+}

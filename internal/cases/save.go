@@ -1,0 +1,93 @@
+package cases
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/runner"
+	"hubspoke/internal/yamltree"
+	"hubspoke/phases"
+)
+
+type savedFile struct {
+	Pattern string      `json:"pattern"`
+	Cases   []savedCase `json:"cases"`
+}
+
+type savedCase struct {
+	Name    string           `json:"name"`
+	Input   jsonvalue.Object `json:"input"`
+	Answers struct {
+		Workers map[string][]jsonvalue.Object `json:"workers,omitempty"`
+		Gates   map[string][]savedChoice      `json:"gates,omitempty"`
+	} `json:"answers"`
+	Expect struct {
+		Status phases.Status         `json:"status"`
+		Calls  []string              `json:"calls"`
+		Phases map[string]savedPhase `json:"phases,omitempty"`
+		Output jsonvalue.Object      `json:"output,omitempty"`
+	} `json:"expect"`
+}
+
+type savedChoice struct {
+	Choice  string `json:"choice"`
+	Comment string `json:"comment,omitempty"`
+}
+
+type savedPhase struct {
+	Choice    string `json:"choice,omitempty"`
+	Rounds    int    `json:"rounds,omitempty"`
+	StoppedBy string `json:"stopped_by,omitempty"`
+}
+
+// Save writes a finished run as a new file among the tests of the library in dir, and returns its path.
+func Save(dir string, run *runner.Run) (string, error) {
+	if status := run.Status(); !status.Finished() {
+		return "", fmt.Errorf("run %s is %s; only a finished run can be a case", run.ID, status)
+	}
+	text, err := yamltree.FromJSON(jsonvalue.Encode(savedFile{run.Pattern, []savedCase{caseOf(run)}}))
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, Folder, filepath.Base(run.Pattern+"-"+run.ID+".yaml"))
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(text)
+	return path, errors.Join(err, file.Close())
+}
+
+func caseOf(run *runner.Run) savedCase {
+	report := run.State.Report()
+	c := savedCase{Name: "run " + run.ID, Input: run.State.Input()}
+	c.Answers.Workers, c.Answers.Gates = map[string][]jsonvalue.Object{}, map[string][]savedChoice{}
+	c.Expect.Status, c.Expect.Calls, c.Expect.Phases = report.Status, []string{}, map[string]savedPhase{}
+	for node := range run.State.Root().All() {
+		switch {
+		case node.Call != nil:
+			answer := node.Call.Result
+			if answer == nil {
+				answer = jsonvalue.Object{"error": node.Reason}
+			}
+			c.Answers.Workers[node.Name], c.Expect.Calls = append(c.Answers.Workers[node.Name], answer), append(c.Expect.Calls, node.Name)
+		case node.Question != nil:
+			c.Answers.Gates[node.Name] = append(c.Answers.Gates[node.Name], savedChoice{node.Decided.Choice, node.Decided.Comment})
+		}
+	}
+	for name, phase := range report.Phases {
+		if saved := (savedPhase{phase.Choice, phase.Rounds, phase.StoppedBy}); saved != (savedPhase{}) {
+			c.Expect.Phases[name] = saved
+		}
+	}
+	if verdict := report.Output["verdict"]; verdict != nil {
+		c.Expect.Output = jsonvalue.Object{"verdict": verdict}
+	}
+	return c
+}

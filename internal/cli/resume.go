@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/dryrun"
+	"hubspoke/internal/runner"
+)
+
+type resumeOptions struct {
+	driveOptions
+	answer runner.Answer
+	from   string
+	dry    bool
+}
+
+func newResumeCommand(con *console.Console) *cobra.Command {
+	var opts resumeOptions
+	cmd := &cobra.Command{
+		Use:   "resume RUN",
+		Short: "Go on with a run, answer its gate, or fork it",
+		Long: "Go on with a run that was interrupted, is paused or waits at a gate. No recorded call is repeated.\n\n" +
+			"With --from, start a new run with the pattern as it now stands. It reuses the results before that\n" +
+			"phase whose worker and inputs have not changed. RUN may be `last`, which passes over dry runs.",
+		Example: `  hubspoke resume last
+  hubspoke resume last --answer revise --comment "Drop the second paragraph."
+  hubspoke resume last --budget usd=20
+  hubspoke resume last --from report`,
+		Args:              oneRun,
+		ValidArgsFunction: completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case opts.answer.Choice == "" && opts.answer != runner.Answer{}:
+				return usageError(cmd, errors.New("--gate and --comment go with --answer"))
+			case opts.dry && opts.from == "":
+				return usageError(cmd, errors.New("--dry-run goes with --from"))
+			}
+			ctx, stop := untilInterrupted(cmd)
+			defer stop()
+			return opts.run(ctx, con, args[0])
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.answer.Choice, "answer", "", "the `CHOICE` at the gate where the run waits")
+	flags.StringVar(&opts.answer.Comment, "comment", "", "`TEXT` to go with the answer, which the next phase sees")
+	flags.StringVar(&opts.answer.Gate, "gate", "", "which `GATE` the answer is for, if several are open")
+	flags.StringVar(&opts.from, "from", "", "fork a new run that is redone from this `PHASE` on")
+	flags.BoolVar(&opts.dry, "dry-run", false, "with --from, show what would be reused, and make no calls")
+	cmd.MarkFlagsMutuallyExclusive("answer", "from")
+	opts.addFlags(cmd)
+	return cmd
+}
+
+func (o *resumeOptions) run(ctx context.Context, con *console.Console, reference string) error {
+	settings, err := o.settings(con)
+	if err != nil {
+		return err
+	}
+	store, id, err := findRun(reference, true)
+	if err != nil {
+		return err
+	}
+	if o.from == "" {
+		var answer *runner.Answer
+		if o.answer.Choice != "" {
+			answer = &o.answer
+		}
+		run, err := runner.Resume(ctx, store, id, answer, settings)
+		return o.report(con, run, err)
+	}
+	parent, err := runner.Load(store, id)
+	if err != nil {
+		return err
+	}
+	launch, err := parent.ForkFrom(o.from)
+	if err != nil {
+		return err
+	}
+	if o.dry && launch.Script == nil {
+		launch.Script = &dryrun.Script{}
+	}
+	run, err := runner.Start(ctx, store, launch, settings)
+	return o.report(con, run, err)
+}

@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/internal/butler"
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/dryrun"
+	"hubspoke/internal/inputs"
+	"hubspoke/internal/journal"
+	"hubspoke/internal/runner"
+	"hubspoke/patterns"
+)
+
+type runOptions struct {
+	driveOptions
+	pattern, ask string
+	input        inputs.Given
+	dry          bool
+	answers      string
+}
+
+func newRunCommand(con *console.Console) *cobra.Command {
+	opts := runOptions{input: inputs.Given{Stdin: con.In}}
+	cmd := &cobra.Command{
+		Use:   "run [PATTERN]",
+		Short: "Run a pattern, dry or through claude -p",
+		Long: "Run a pattern: a file, a name in this library, or a built-in's name.\n\n" +
+			"A dry run starts no process and costs nothing. A real run calls `claude -p` with your own login.\n" +
+			"The exit code is 0 for done, 1 for failed, 3 for waiting or paused, and 4 for partial.",
+		Example: `  hubspoke run doc-review --input doc=@README.md --dry-run
+  hubspoke run code-review --input files=main.go --input files=util.go --budget usd=2
+  hubspoke run --ask "Is this safe to send? We will ship on Friday."`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completePatterns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if opts.pattern = strings.Join(args, ""); (opts.pattern == "") == (opts.ask == "") {
+				return usageError(cmd, fmt.Errorf("give either a pattern or --ask TEXT; the patterns here are: %s", strings.Join(patterns.Nearest(".").Names(), ", ")))
+			}
+			ctx, stop := untilInterrupted(cmd)
+			defer stop()
+			return opts.run(ctx, con)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&opts.input.Pairs, "input", nil, "an input field as `KEY=VALUE`; KEY=@FILE reads a file, and KEY=@- standard input")
+	flags.StringVar(&opts.input.File, "input-file", "", "a JSON or YAML `FILE` with the input")
+	flags.BoolVar(&opts.dry, "dry-run", false, "make no calls: answer with stand-ins, and print the trace")
+	flags.StringVar(&opts.answers, "answers", "", "a `FILE` of scripted answers; implies --dry-run")
+	flags.StringVar(&opts.ask, "ask", "", "let the Butler choose the pattern for this `TEXT`, and fill its input")
+	opts.addFlags(cmd)
+	return cmd
+}
+
+func (o *runOptions) run(ctx context.Context, con *console.Console) error {
+	settings, err := o.settings(con)
+	if err != nil {
+		return err
+	}
+	var launch runner.Launch
+	if o.ask != "" {
+		launch, err = o.askButler(ctx, con, settings)
+	} else if launch.Plan, err = patterns.Load(o.pattern, "."); err == nil {
+		launch.Script, err = o.script(launch.Plan)
+	}
+	if err != nil {
+		return err
+	}
+	if launch.Input, err = o.input.For(launch.Plan.Pattern, launch.Input); err != nil {
+		return err
+	}
+	store, err := journal.StoreFor(".")
+	if err != nil {
+		return err
+	}
+	run, err := runner.Start(ctx, store, launch, settings)
+	return o.report(con, run, err)
+}
+
+// script returns the answers of a dry run, or nil for a real one.
+func (o *runOptions) script(plans ...*patterns.Plan) (script *dryrun.Script, err error) {
+	if o.answers != "" {
+		return dryrun.ReadFile(o.answers, plans...)
+	}
+	if o.dry {
+		script = &dryrun.Script{}
+	}
+	return script, nil
+}
+
+func (o *runOptions) askButler(ctx context.Context, con *console.Console, settings runner.Settings) (runner.Launch, error) {
+	if strings.TrimSpace(o.ask) == "" {
+		return runner.Launch{}, errors.New("--ask needs the words of your request")
+	}
+	b, err := butler.New(patterns.Nearest("."))
+	if err != nil {
+		return runner.Launch{}, err
+	}
+	script, err := o.script(b.Plans()...)
+	if err != nil {
+		return runner.Launch{}, err
+	}
+	choice, err := b.Choose(ctx, o.ask, o.input.Names(), script, settings)
+	if err != nil {
+		return runner.Launch{}, err
+	}
+	fmt.Fprintln(con.Err, diag.OneLine(strings.TrimSuffix("The Butler chose "+choice.Plan.Name+": "+choice.Reason, ": ")))
+	return runner.Launch{Plan: choice.Plan, Input: choice.Input, Script: script, USD: choice.USD}, nil
+}

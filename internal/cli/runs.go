@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/journal"
+	"hubspoke/internal/runner"
+	"hubspoke/internal/trace"
+)
+
+func newRunsCommand(con *console.Console) *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:     "runs",
+		Short:   "List this project's runs, the newest first",
+		Example: "  hubspoke runs",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			store, err := journal.StoreFor(".")
+			if err != nil {
+				return err
+			}
+			summaries, err := runner.List(store)
+			switch {
+			case err != nil:
+				return err
+			case format == formatJSON:
+				return writeJSON(con.Out, map[string][]runner.Summary{"runs": summaries})
+			case len(summaries) == 0:
+				fmt.Fprintln(con.Err, "There are no runs here yet.")
+				return nil
+			}
+			return trace.WriteList(con.Out, summaries)
+		},
+	}
+	addFormatFlag(cmd, &format)
+	return cmd
+}
+
+func newPruneCommand(con *console.Console) *cobra.Command {
+	var (
+		format string
+		days   uint16
+	)
+	cmd := &cobra.Command{
+		Use:   "prune [RUN...]",
+		Short: "Delete old runs and the documents in their journals",
+		Long:  "Delete finished and dry runs that are older than --days. A run that can still be resumed is deleted only by name.",
+		Example: `  hubspoke prune
+  hubspoke prune --days 0
+  hubspoke prune last`,
+		ValidArgsFunction: completeRuns,
+		RunE: func(_ *cobra.Command, args []string) error {
+			deleted, err := prune(args, time.Now().AddDate(0, 0, -int(days)))
+			if format == formatJSON {
+				return errors.Join(err, writeJSON(con.Out, map[string][]string{"deleted": append([]string{}, deleted...)}))
+			}
+			fmt.Fprintf(con.Out, "Deleted %s.\n", trace.Count(len(deleted), "run"))
+			return err
+		},
+	}
+	cmd.Flags().Uint16Var(&days, "days", 30, "keep the runs of the last `N` days")
+	addFormatFlag(cmd, &format)
+	return cmd
+}
+
+func prune(references []string, before time.Time) (deleted []string, err error) {
+	store, err := journal.StoreFor(".")
+	if err != nil {
+		return nil, err
+	}
+	if len(references) == 0 {
+		return runner.Prune(store, before)
+	}
+	for _, reference := range references {
+		id, err := store.Find(reference, false)
+		if err == nil {
+			err = store.Delete(id)
+		}
+		if err != nil {
+			return deleted, err
+		}
+		deleted = append(deleted, id)
+	}
+	return deleted, nil
+}

@@ -1,0 +1,149 @@
+package journal
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Writer appends to one run's journal, and holds its lock until it is closed. After an error it writes nothing
+// more, so the file is always some whole records and at most one torn one.
+type Writer struct {
+	file     *os.File
+	buffer   *bufio.Writer
+	lock     *flock.Flock
+	records  int
+	unsynced bool
+	// syncedDirs says that the folders leading to the file are known to be on disk.
+	syncedDirs bool
+}
+
+// Create starts a run's journal with its header and first records, and fills in the header's id, time and root.
+// The run appears whole or not at all.
+func (s Store) Create(header *Header, first ...*Record) (*Writer, error) {
+	if err := s.makeRunDir(header); err != nil {
+		return nil, fmt.Errorf("cannot create a journal: %w", err)
+	}
+	lock, err := s.lock(header.ID, briefly)
+	if err != nil {
+		return nil, err
+	}
+	records := append([]*Record{{Version: Version, Header: header}}, first...)
+	records[0].At = header.Created.UnixMilli()
+	length, err := writeWhole(s.Path(header.ID), records)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot create a journal: %w", err), lock.Close(), os.RemoveAll(s.Dir(header.ID)))
+	}
+	return openAt(s.Path(header.ID), lock, len(records), length)
+}
+
+func (s Store) makeRunDir(header *Header) error {
+	if err := os.MkdirAll(s.runsDir(), privateDir); err != nil {
+		return err
+	}
+	ignore := filepath.Join(s.Root, ".hubspoke", ".gitignore")
+	if info, err := os.Lstat(ignore); err != nil || info.Size() == 0 {
+		if err := os.WriteFile(ignore, []byte("*\n"), privateFile); err != nil {
+			return err
+		}
+	}
+	for {
+		// Ids sort by age: the time in UTC, then the fraction of its second in hex.
+		header.Created, header.Root = time.Now().UTC(), s.Root
+		header.ID = fmt.Sprintf("%s-%04x", header.Created.Format("20060102-150405"), int64(header.Created.Nanosecond())<<16/int64(time.Second))
+		if err := os.Mkdir(s.Dir(header.ID), privateDir); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+}
+
+func writeWhole(path string, records []*Record) (length int64, err error) {
+	var content []byte
+	for i, record := range records {
+		record.Seq = i + 1
+		line, err := Encode(record)
+		if err != nil {
+			return 0, err
+		}
+		content = append(content, line...)
+	}
+	if err := os.WriteFile(path+".new", content, privateFile); err != nil {
+		return 0, err
+	}
+	return int64(len(content)), os.Rename(path+".new", path)
+}
+
+// Open takes a run's lock, waiting for it as long as patience lasts, and hands each record so far to visit.
+func (s Store) Open(id string, patience time.Duration, visit func(*Record) error) (*Writer, error) {
+	lock, err := s.lock(id, max(patience, briefly))
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(s.Path(id))
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	defer file.Close()
+	records, length, err := scan(file, file.Name(), visit)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return openAt(s.Path(id), lock, records, length)
+}
+
+// openAt opens a journal for writing after its last whole record.
+func openAt(path string, lock *flock.Flock, records int, length int64) (*Writer, error) {
+	if err := os.Truncate(path, length); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, privateFile)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return &Writer{file: file, buffer: bufio.NewWriterSize(file, 64<<10), lock: lock, records: records, unsynced: true}, nil
+}
+
+// Append adds a record. It is safe from this process's death after Flush, and from the machine's after Sync.
+func (w *Writer) Append(record *Record) error {
+	record.Seq = w.records + 1
+	line, err := Encode(record)
+	if err != nil {
+		return err
+	}
+	w.records, w.unsynced = record.Seq, true
+	_, err = w.buffer.Write(line)
+	return err
+}
+
+// Flush hands the records to the operating system.
+func (w *Writer) Flush() error { return w.buffer.Flush() }
+
+// Sync puts the records on disk.
+func (w *Writer) Sync() error {
+	if err := w.Flush(); err != nil || !w.unsynced {
+		return err
+	}
+	if !w.syncedDirs && runtime.GOOS != "windows" { // Windows cannot sync a folder, and need not.
+		runDir := filepath.Dir(w.file.Name())
+		for _, dir := range []string{runDir, filepath.Dir(runDir)} {
+			if opened, err := os.Open(dir); err == nil {
+				_ = opened.Sync() // Some file systems refuse, and the file's own sync then has to do.
+				opened.Close()
+			}
+		}
+	}
+	w.unsynced, w.syncedDirs = false, true
+	return w.file.Sync()
+}
+
+// Close flushes the journal and lets go of the run.
+func (w *Writer) Close() error {
+	return errors.Join(w.Flush(), w.file.Close(), w.lock.Close())
+}

@@ -1,0 +1,182 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"hubspoke/internal/workers"
+	"hubspoke/patterns"
+	"hubspoke/phases"
+)
+
+// heartbeat is how often the audience may redraw.
+const heartbeat = 100 * time.Millisecond
+
+// Audience is whoever watches a run. All its methods are called from the goroutine that applies events.
+type Audience interface {
+	// Begin is called once, before anything is started.
+	Begin(run *Run)
+	// Started and Ended follow each try.
+	Started(try phases.Try)
+	Ended(try phases.Try)
+	// Refresh is called after each group of events, and at every heartbeat.
+	Refresh()
+	// Typed returns the lines that a person types, or nil if nobody is there or nothing is being asked.
+	Typed() <-chan string
+	// Hear turns a typed line into an event, if it is one. A closed channel is told with open set to false.
+	Hear(line string, open bool) (event phases.Event, isEvent bool)
+	// End is called once, when nothing is under way any more.
+	End()
+}
+
+// ended is a try's outcome. It has none if the try was cut off.
+type ended struct {
+	try   phases.Try
+	event phases.Event
+	cut   bool
+}
+
+// driver performs a run's commands and feeds the outcomes back.
+type driver struct {
+	*Run
+	machine  workers.Machine
+	recall   recall
+	audience Audience
+	outcomes chan ended
+	underWay int
+	// due are the tries to start once the events that led to them are safe; paid says that one of those events cost money.
+	due  []phases.Try
+	paid bool
+}
+
+func (r *Run) drive(ctx context.Context, first phases.Commands, recall recall, audience Audience) error {
+	if audience == nil {
+		audience = nobody{}
+	}
+	d := &driver{
+		Run: r, recall: recall, audience: audience, outcomes: make(chan ended, 64),
+		machine: workers.Machine{Dir: r.Here(r.Dir), Library: r.Here(r.State.Plan().Library)},
+	}
+	audience.Begin(r)
+	defer audience.End()
+	calls, stop := context.WithCancel(ctx)
+	err := d.loop(calls, first)
+	stop()
+	// A call may have finished just as it was stopped, and its answer has been paid for.
+	for d.underWay > 0 {
+		err = cmp.Or(err, d.record(<-d.outcomes))
+	}
+	return err
+}
+
+func (d *driver) loop(ctx context.Context, first phases.Commands) error {
+	ticker := time.NewTicker(heartbeat)
+	defer ticker.Stop()
+	err := d.take(first)
+	for err == nil {
+		if err = cmp.Or(ctx.Err(), d.startDue(ctx)); err != nil {
+			break
+		}
+		d.audience.Refresh()
+		typed := d.audience.Typed()
+		if d.underWay == 0 && (typed == nil || len(d.State.Questions()) == 0) {
+			return nil
+		}
+		select {
+		case outcome := <-d.outcomes:
+			err = d.record(outcome)
+			// Whatever else has ended shares this one's sync.
+			for err == nil && len(d.outcomes) > 0 {
+				err = d.record(<-d.outcomes)
+			}
+		case line, open := <-typed:
+			if event, isEvent := d.audience.Hear(line, open); isEvent {
+				d.paid, err = true, d.apply(event) // A person's answer is as dear as a model's.
+			}
+		case <-ticker.C:
+		case <-ctx.Done():
+		}
+	}
+	return err
+}
+
+func (d *driver) apply(event phases.Event) error {
+	commands, err := d.Apply(event)
+	if err != nil {
+		return err
+	}
+	return d.take(commands)
+}
+
+// take answers at once what a fork can reuse, and keeps the rest to be started.
+func (d *driver) take(first phases.Commands) error {
+	for queue := []phases.Commands{first}; len(queue) > 0; queue = queue[1:] {
+		var nodes []*phases.Node
+		for _, try := range queue[0].Start {
+			nodes = append(nodes, try.Node)
+		}
+		for _, question := range queue[0].Ask {
+			nodes = append(nodes, question.Node)
+		}
+		for _, node := range nodes {
+			event, recalled := d.recall(node)
+			if !recalled {
+				if node.Call != nil {
+					d.due = append(d.due, node.Call.Try)
+				}
+				continue
+			}
+			commands, err := d.Apply(event)
+			if err != nil {
+				return err
+			}
+			if queue = append(queue, commands); node.Call != nil {
+				d.audience.Ended(node.Call.Try)
+			}
+		}
+	}
+	return nil
+}
+
+// startDue records first and then acts: nothing is paid for until all that led to it is on disk.
+func (d *driver) startDue(ctx context.Context) error {
+	costsMoney := func(try phases.Try) bool { return try.Worker.Kind == patterns.PromptWorker }
+	if err := d.Commit(d.paid || slices.ContainsFunc(d.due, costsMoney)); err != nil {
+		return err
+	}
+	for _, try := range d.due {
+		d.underWay++
+		d.audience.Started(try)
+		go func() {
+			event, err := d.machine.Perform(ctx, try)
+			d.outcomes <- ended{try, event, err != nil}
+		}()
+	}
+	d.due, d.paid = nil, false
+	return nil
+}
+
+func (d *driver) record(outcome ended) error {
+	if d.underWay--; outcome.cut {
+		return nil
+	}
+	d.paid = d.paid || outcome.try.Worker.Kind == patterns.PromptWorker
+	commands, err := d.Apply(outcome.event)
+	if err != nil {
+		return err
+	}
+	d.audience.Ended(outcome.try)
+	return d.take(commands)
+}
+
+type nobody struct{}
+
+func (nobody) Begin(*Run)                             {}
+func (nobody) Started(phases.Try)                     {}
+func (nobody) Ended(phases.Try)                       {}
+func (nobody) Refresh()                               {}
+func (nobody) Typed() <-chan string                   { return nil }
+func (nobody) Hear(string, bool) (phases.Event, bool) { return phases.Event{}, false }
+func (nobody) End()                                   {}

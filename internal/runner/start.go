@@ -1,0 +1,205 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/dryrun"
+	"hubspoke/internal/journal"
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/workers"
+	"hubspoke/patterns"
+	"hubspoke/phases"
+)
+
+// DefaultJobs is how many calls are under way at once. Each `claude -p` takes about 135 MB.
+const DefaultJobs = 4
+
+// Settings are what a user may set each time a run is taken up. Zero values keep what the plan or the run has.
+type Settings struct {
+	Budget patterns.Budget
+	Jobs   int
+	// Audience may be nil.
+	Audience Audience
+}
+
+func (s Settings) limits(mode journal.Mode, before phases.Limits) phases.Limits {
+	limits := phases.Limits{Budget: patterns.Budget{
+		USD:   cmp.Or(s.Budget.USD, before.Budget.USD),
+		Calls: cmp.Or(s.Budget.Calls, before.Budget.Calls),
+		Time:  cmp.Or(s.Budget.Time, before.Budget.Time),
+	}}
+	if mode != journal.Dry {
+		limits.Jobs, limits.Metered = cmp.Or(s.Jobs, before.Jobs, DefaultJobs), true
+	}
+	return limits
+}
+
+// Launch is a run to be started.
+type Launch struct {
+	Plan  *patterns.Plan
+	Input jsonvalue.Object
+	// Dir is the working directory.
+	Dir string
+	// Script is set for a dry run, and may be empty.
+	Script *dryrun.Script
+	// USD has been spent on choosing the pattern.
+	USD  float64
+	Fork *journal.Fork
+}
+
+// scriptNote keeps a dry run's answers, so that it resumes and forks as it began.
+type scriptNote struct {
+	Script *dryrun.Script `json:"script"`
+}
+
+// Start begins a run and drives it as far as it goes. If the run was created it is returned, even with an error.
+func Start(ctx context.Context, store journal.Store, launch Launch, settings Settings) (*Run, error) {
+	header, err := launch.Header(journal.Local)
+	if err != nil {
+		return nil, err
+	}
+	var notes []json.RawMessage
+	if launch.Script != nil {
+		header.Mode, notes = journal.Dry, append(notes, jsonvalue.Encode(scriptNote{launch.Script}))
+	} else if err := workers.Check(launch.Plan); err != nil {
+		return nil, err
+	}
+	run, commands, err := Create(store, header, launch.started(header.Mode, settings), notes...)
+	if err != nil {
+		return nil, err
+	}
+	return run, run.driveAndClose(ctx, commands, settings.Audience)
+}
+
+// Header returns the start of the run's journal.
+func (l Launch) Header(mode journal.Mode) (*journal.Header, error) {
+	header := &journal.Header{Mode: mode, Source: l.Plan.Name, Fork: l.Fork}
+	var err error
+	if l.Plan.Library != "" {
+		header.Source, err = filepath.Abs(l.Plan.At.File)
+	}
+	if err == nil {
+		header.Dir, err = filepath.Abs(l.Dir)
+	}
+	return header, err
+}
+
+func (l Launch) started(mode journal.Mode, settings Settings) *phases.Started {
+	return &phases.Started{Plan: l.Plan, Input: jsonvalue.Encode(l.Input), USD: l.USD, Limits: settings.limits(mode, phases.Limits{Budget: l.Plan.Limits()})}
+}
+
+// Aside makes a real run that leaves no journal, for the hub's own questions.
+func Aside(ctx context.Context, launch Launch, settings Settings) (*phases.State, error) {
+	header, err := launch.Header(journal.Local)
+	if err == nil {
+		err = workers.Check(launch.Plan)
+	}
+	if err != nil {
+		return nil, err
+	}
+	run := &Run{Header: header, State: &phases.State{}}
+	commands, err := run.Apply(phases.Event{Started: launch.started(journal.Local, settings)})
+	if err != nil {
+		return nil, err
+	}
+	return run.State, run.driveAndClose(ctx, commands, nil)
+}
+
+// Answer is a person's choice at a gate.
+type Answer struct {
+	// Gate is the visit, or its phase. It may be left out if only one is open.
+	Gate            string
+	Choice, Comment string
+}
+
+// Decided returns the event for the open visit that the answer means.
+func (a Answer) Decided(state *phases.State) (*phases.Decided, error) {
+	open := state.Questions()
+	if len(open) == 0 {
+		return nil, fmt.Errorf("the run is not waiting at a gate; it is %s", state.Status())
+	}
+	meant := slices.DeleteFunc(slices.Clone(open), func(q *phases.Question) bool { return a.Gate != "" && a.Gate != q.ID && a.Gate != q.Phase })
+	if len(meant) != 1 {
+		var ids []string
+		for _, question := range open {
+			ids = append(ids, question.ID)
+		}
+		return nil, fmt.Errorf("say with --gate which open gate the answer is for: %s", strings.Join(ids, ", "))
+	}
+	decided := &phases.Decided{Gate: meant[0].ID, Choice: a.Choice, Comment: a.Comment}
+	return decided, meant[0].Check(a.Choice)
+}
+
+// Resume takes up a run, with an answer if one is given, and drives it as far as it goes. A finished run is
+// only loaded. If the run could be taken up it is returned, even with an error.
+func Resume(ctx context.Context, store journal.Store, id string, answer *Answer, settings Settings) (*Run, error) {
+	run, err := Open(store, id, 0)
+	if err != nil {
+		return nil, err
+	}
+	if run.State.Status().Finished() {
+		return run, run.Close()
+	}
+	events := []phases.Event{{Resumed: new(settings.limits(run.Mode, run.State.Limits()))}}
+	if answer != nil {
+		decided, err := answer.Decided(run.State)
+		if err != nil {
+			return nil, errors.Join(err, run.Close())
+		}
+		events = append(events, phases.Event{Decided: decided})
+	}
+	var due phases.Commands
+	for _, event := range events {
+		commands, err := run.Apply(event)
+		if err != nil {
+			return run, cmp.Or(err, run.Close())
+		}
+		due.Start = append(due.Start, commands.Start...)
+	}
+	due.Ask = run.State.Questions()
+	return run, run.driveAndClose(ctx, due, settings.Audience)
+}
+
+// Script returns the answers of a dry run, or nil.
+func (r *Run) Script() *dryrun.Script {
+	var note scriptNote
+	if r.Mode != journal.Dry || len(r.Notes) == 0 || json.Unmarshal(r.Notes[0], &note) != nil {
+		return nil
+	}
+	return note.Script
+}
+
+func (r *Run) driveAndClose(ctx context.Context, commands phases.Commands, audience Audience) error {
+	recall, err := r.memory()
+	switch {
+	case err != nil:
+	case r.Mode == journal.Dry:
+		err = r.rehearse(ctx, commands, recall)
+	default:
+		err = r.drive(ctx, commands, recall, audience)
+	}
+	return cmp.Or(err, r.Close())
+}
+
+// rehearse drives a dry run.
+func (r *Run) rehearse(ctx context.Context, commands phases.Commands, recall recall) (err error) {
+	player := dryrun.NewPlayer(r.Script(), r.State)
+	player.Recall = recall
+	for err == nil {
+		player.Take(commands)
+		event, due := player.Next()
+		if !due {
+			return nil
+		}
+		commands, err = r.Apply(event)
+		err = cmp.Or(err, ctx.Err())
+	}
+	return err
+}

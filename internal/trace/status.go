@@ -1,0 +1,104 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/journal"
+	"hubspoke/internal/runner"
+	"hubspoke/phases"
+)
+
+// Title names a run.
+func Title(out *console.Stream, run *runner.Run) string {
+	title := fmt.Sprintf("%s  %s run %s", out.Paint(console.Bold, diag.OneLine(run.Pattern)), run.Mode, run.ID)
+	if run.Fork != nil {
+		title += fmt.Sprintf(", forked from %s at %s", run.Fork.Run, run.Fork.From)
+	}
+	return title
+}
+
+// Status says where a run stands, what it cost, and what the user can type next. Program is the command to name.
+func Status(out *console.Stream, run *runner.Run, program string) string {
+	state, status := run.State, run.Status()
+	var calls, reused, lost int
+	for node := range state.Root().All() {
+		if node.Call != nil && node.Status.Finished() {
+			calls++
+			if node.Call.Origin == phases.Reused {
+				reused++
+			}
+			if node.Status == phases.StatusFailed {
+				lost++
+			}
+		}
+	}
+	facts := []string{Count(calls, "call")}
+	if reused > 0 {
+		facts = append(facts, fmt.Sprintf("%d reused", reused))
+	}
+	if lost > 0 {
+		facts = append(facts, fmt.Sprintf("%d lost", lost))
+	}
+	if run.Mode == journal.Dry {
+		facts = append(facts, "none really made")
+	} else {
+		facts = append(facts, Duration(state.Spent().Time), USD(state.Spent().USD))
+	}
+	line := fmt.Sprintf("%s %s (%s)", Mark(out, status), out.Paint(console.Bold, string(status)), strings.Join(facts, ", "))
+	if reason := state.Reason(); reason != "" {
+		line += ": " + diag.OneLine(reason)
+	}
+	return line + "\n" + nextSteps(run, program+" resume "+run.ID)
+}
+
+func nextSteps(run *runner.Run, resume string) string {
+	var b strings.Builder
+	questions := run.State.Questions()
+	for _, question := range questions {
+		fmt.Fprintf(&b, "%s asks: %s\n", question.ID, diag.OneLine(question.Ask))
+		command := resume
+		if len(questions) > 1 {
+			command += " --gate " + Quote(question.ID)
+		}
+		for _, choice := range question.Names() {
+			fmt.Fprintf(&b, "  %s --answer %s\n", command, Quote(choice))
+		}
+	}
+	limits, spent := run.State.Limits().Budget, run.State.Spent()
+	switch status := run.Status(); {
+	case status == phases.Paused:
+		raise := map[phases.Cause]string{
+			phases.OutOfMoney: fmt.Sprintf(" --budget usd=%.4g", 2*max(limits.USD, spent.USD)),
+			phases.OutOfCalls: fmt.Sprintf(" --budget calls=%d", 2*limits.Calls),
+			phases.OutOfTime:  fmt.Sprintf(" --budget time=%s", 2*max(limits.Time, spent.Time)),
+		}[run.State.Pause().Cause]
+		fmt.Fprintf(&b, "Go on with:\n  %s%s\n", resume, raise)
+	case status == runner.Interrupted:
+		fmt.Fprintf(&b, "Go on with:\n  %s\n", resume)
+	}
+	return b.String()
+}
+
+// Quote makes text one word of a command that the user may paste.
+func Quote(text string) string {
+	quoted, _ := syntax.Quote(text, syntax.LangBash) // Only a NUL cannot be quoted.
+	return diag.OneLine(cmp.Or(quoted, "''"))
+}
+
+// WriteList shows runs as a table.
+func WriteList(out *console.Stream, summaries []runner.Summary) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "RUN\tSTARTED\tMODE\tSTATUS\tCALLS\tCOST\tPATTERN")
+	for _, s := range summaries {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%s\t%s\n", diag.OneLine(s.Run), s.Created.Local().Format("2006-01-02 15:04"),
+			s.Mode, s.Status, s.Calls, USD(s.USD), diag.OneLine(cmp.Or(s.Error, s.Pattern)))
+	}
+	return table.Flush()
+}

@@ -1,0 +1,114 @@
+package watch
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/trace"
+	"hubspoke/patterns"
+	"hubspoke/phases"
+)
+
+// person puts questions to whoever is at the terminal, one at a time.
+type person struct {
+	console *console.Console
+	// away says that nobody can answer: there is no terminal, or they have typed Ctrl-D.
+	away   bool
+	asking *phases.Question
+	lines  chan string
+}
+
+func (p *person) stillAsking(state *phases.State) bool {
+	if p.asking != nil && !slices.Contains(state.Questions(), p.asking) {
+		p.asking = nil
+	}
+	return p.asking != nil
+}
+
+func (p *person) nextQuestion(state *phases.State) *phases.Question {
+	if p.away {
+		return nil
+	}
+	if open := state.Questions(); len(open) > 0 {
+		return open[0]
+	}
+	return nil
+}
+
+var consequences = map[patterns.Outcome]string{
+	patterns.Abort: "ends the run", patterns.Exit: "leaves the cycle", patterns.Repeat: "starts another round",
+}
+
+func (p *person) ask(question *phases.Question) {
+	out := p.console.Err
+	p.asking = question
+	fmt.Fprintf(out, "\n%s\n%s %s\n", trace.About(question), trace.Mark(out, phases.Waiting), out.Paint(console.Bold, diag.Printable(question.Ask)))
+	for i, choice := range question.Choices {
+		fmt.Fprintf(out, "  %d) %s  %s\n", i+1, diag.OneLine(choice.Name), out.Paint(console.Dim, consequences[choice.Then]))
+	}
+	fmt.Fprint(out, out.Paint(console.Dim, "Type a choice or its number, then any comment. Ctrl-D leaves the run waiting."), "\n> ")
+}
+
+// Typed starts reading only when there is a question, since a job in the background is stopped if it reads the terminal.
+func (p *person) Typed() <-chan string {
+	if p.asking == nil {
+		return nil
+	}
+	if p.lines == nil {
+		p.lines = make(chan string)
+		go func() {
+			defer close(p.lines)
+			for scanner := bufio.NewScanner(p.console.In); scanner.Scan(); {
+				p.lines <- scanner.Text()
+			}
+		}()
+	}
+	return p.lines
+}
+
+// Hear takes a line as the answer to the open question. There is no default: an empty line approves nothing.
+func (p *person) Hear(line string, open bool) (event phases.Event, isEvent bool) {
+	question := p.asking
+	if !open {
+		p.away, p.asking = true, nil
+		fmt.Fprintln(p.console.Err)
+		return event, false
+	}
+	choice, comment, understood := parseAnswer(line, question.Names())
+	if !understood {
+		fmt.Fprintf(p.console.Err, "Answer with one of: %s\n> ", diag.OneLine(strings.Join(question.Names(), ", ")))
+		return event, false
+	}
+	p.asking = nil
+	return phases.Event{Decided: &phases.Decided{Gate: question.ID, Choice: choice, Comment: comment}}, true
+}
+
+// parseAnswer finds the longest choice that starts the line, or else a choice's number.
+func parseAnswer(line string, choices []string) (choice, comment string, understood bool) {
+	line = strings.TrimSpace(line)
+	separator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(":,：、", r) }
+	try := func(word, means string, matches func(a, b string) bool) {
+		if len(line) < len(word) || !matches(line[:len(word)], word) || understood && len(means) <= len(choice) {
+			return
+		}
+		if rest := line[len(word):]; rest == "" || strings.IndexFunc(rest, separator) == 0 {
+			choice, comment, understood = means, strings.TrimLeftFunc(rest, separator), true
+		}
+	}
+	for _, name := range choices {
+		try(name, name, func(a, b string) bool { return a == b })
+	}
+	for _, name := range choices {
+		try(name, name, strings.EqualFold)
+	}
+	for i := 0; i < len(choices) && !understood; i++ {
+		try(strconv.Itoa(i+1), choices[i], strings.EqualFold)
+	}
+	return choice, comment, understood
+}

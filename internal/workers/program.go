@@ -1,0 +1,66 @@
+package workers
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/process"
+	"hubspoke/internal/textfile"
+	"hubspoke/patterns"
+	"hubspoke/phases"
+)
+
+const (
+	// checkOutput is how much of a check's output is kept, since a model will read it.
+	checkOutput = 32 << 10
+	// quotedError is how much of a failed command's stderr its message quotes.
+	quotedError = 1 << 10
+)
+
+func (m Machine) run(ctx context.Context, try phases.Try, child process.Command) (process.Result, error) {
+	child.Argv, child.Dir = try.CommandLine(m.Library), m.Dir
+	// A pattern that calls hubspoke means this one, whether or not it is on PATH.
+	if self, err := os.Executable(); child.Argv[0] == "hubspoke" && err == nil && strings.HasSuffix(strings.TrimSuffix(self, ".exe"), "hubspoke") {
+		child.Argv[0] = self
+	}
+	return process.Run(ctx, child)
+}
+
+func (m Machine) command(ctx context.Context, try phases.Try) outcome {
+	call := append(jsonvalue.Encode(try.JSON()), '\n')
+	result, err := m.run(ctx, try, process.Command{Stdin: bytes.NewReader(call)})
+	if err != nil {
+		return outcome{fault: phases.Permanent, err: err}
+	}
+	return commandOutcome(try.Argv[0].Text, result)
+}
+
+func commandOutcome(program string, result process.Result) outcome {
+	if result.ExitCode != 0 {
+		message := program + " ended with " + result.Status
+		if stderr := bytes.TrimSpace(result.Stderr); len(stderr) > 0 {
+			message += ": " + strings.ToValidUTF8(string(stderr[max(len(stderr)-quotedError, 0):]), "")
+		}
+		return outcome{fault: phases.Transient, err: errors.New(message)}
+	}
+	text, err := textfile.Decode(bytes.NewReader(result.Stdout), "the output of "+program)
+	return outcome{answer: []byte(text), fault: phases.Invalid, err: err}
+}
+
+func (m Machine) check(ctx context.Context, try phases.Try) outcome {
+	result, err := m.run(ctx, try, process.Command{Combined: true, Clip: checkOutput})
+	if err != nil {
+		return outcome{fault: phases.Permanent, err: err}
+	}
+	verdict := patterns.Pass
+	if result.ExitCode != 0 {
+		verdict = patterns.FailVerdict
+	}
+	summary := cmp.Or(strings.TrimSpace(string(result.Stdout)), result.Status)
+	return outcome{answer: jsonvalue.Encode(jsonvalue.Object{"verdict": verdict, "summary": summary})}
+}

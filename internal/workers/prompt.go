@@ -1,0 +1,46 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"hubspoke/internal/headless"
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/prompt"
+	"hubspoke/phases"
+)
+
+var faults = map[headless.Kind]phases.Fault{
+	headless.Login:         phases.Login,
+	headless.Quota:         phases.Quota,
+	headless.Budget:        phases.Capped,
+	headless.InvalidResult: phases.Invalid,
+	headless.Permanent:     phases.Permanent,
+	headless.Transient:     phases.Transient,
+}
+
+func (m Machine) prompt(ctx context.Context, try phases.Try) outcome {
+	claude, err := headless.Find()
+	if err != nil {
+		// Like a lost login, it stops every call until the user acts.
+		return outcome{fault: phases.Login, err: err}
+	}
+	request := headless.Request{
+		Dir: m.Dir, System: prompt.System(try.Request), Prompt: prompt.Task(try),
+		Model: try.Worker.Model, Effort: try.Worker.Effort, Tools: try.Worker.Tools, MaxTurns: try.Worker.MaxTurns,
+		Schema: jsonvalue.Encode(try.Schema.ForModel()), MaxUSD: try.MaxUSD, PluginRoot: m.Library,
+	}
+	if servers := filepath.Join(m.Library, ".mcp.json"); m.Library != "" {
+		if _, err := os.Stat(servers); err == nil {
+			request.MCPConfig = servers
+		}
+	}
+	response, err := headless.Call(ctx, claude, request)
+	result := outcome{answer: response.Output, usd: response.USD, fault: phases.Transient, err: err}
+	if failure, ok := errors.AsType[*headless.Error](err); ok {
+		result.fault = faults[failure.Kind]
+	}
+	return result
+}
