@@ -34,6 +34,10 @@ func newRootCommand(con *console.Console) *cobra.Command {
 	root.SetOut(con.Out)
 	root.SetErr(con.Err)
 	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(
+		newRunCommand(con), newResumeCommand(con), newRunsCommand(con), newShowCommand(con), newReplayCommand(con),
+		newPruneCommand(con), newTestCommand(con),
+	)
 	return root
 }
 
