@@ -69,8 +69,13 @@ func Library(dir string) (*Plugin, error) {
 		return nil, err
 	}
 	defer root.Close()
+	return LibraryFS(dir, root.FS())
+}
 
+// LibraryFS is Library for files that need not be on disk, such as those of an earlier commit. Messages place them in dir.
+func LibraryFS(dir string, files fs.FS) (*Plugin, error) {
 	c := &compiler{library: patterns.Open(dir)}
+	c.library.Files = files
 	c.readSettings()
 	contents, err := c.library.LoadAll()
 	if err != nil {
@@ -82,7 +87,7 @@ func Library(dir string) (*Plugin, error) {
 	if len(contents.Plans)+len(contents.Workers) == 0 {
 		return nil, fmt.Errorf("%s %w", dir, ErrEmpty)
 	}
-	if err := c.compile(contents, shelf{root.FS(), c.sourcePath}); err != nil {
+	if err := c.compile(contents, shelf{files, c.sourcePath}); err != nil {
 		return nil, err
 	}
 	c.checkNames()

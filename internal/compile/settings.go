@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"hubspoke/internal/diag"
+	"hubspoke/internal/textfile"
 	"hubspoke/internal/yamltree"
 	"hubspoke/patterns"
 )
@@ -56,7 +57,7 @@ func DefaultSettings(name string) Settings {
 }
 
 func (c *compiler) readSettings() {
-	root, err := c.ReadFile(c.sourcePath(patterns.SettingsFile))
+	root, err := c.parseSettings()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		c.note(patterns.SettingsFile, err)
 	}
@@ -141,4 +142,16 @@ func (c *compiler) note(path string, err error) {
 		return
 	}
 	c.Mistakes = append(c.Mistakes, diag.NewSource(c.sourcePath(path), "").Mistake(1, 1, err.Error(), ""))
+}
+
+func (c *compiler) parseSettings() (*yamltree.Node, error) {
+	text, err := textfile.ReadFS(c.library.Files, patterns.SettingsFile)
+	if err != nil {
+		return nil, err
+	}
+	root, err := yamltree.Parse(diag.NewSource(c.sourcePath(patterns.SettingsFile), text))
+	if err == nil {
+		c.Mistakes = append(c.Mistakes, root.RepeatedKeys()...)
+	}
+	return root, err
 }
