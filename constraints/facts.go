@@ -42,20 +42,26 @@ const (
 	ProjectAgentNeedsFields   FactID = "project-agent-needs-fields"
 	ProjectAgentColon         FactID = "project-agent-colon"
 	PluginAgentFieldsIgnored  FactID = "plugin-agent-fields-ignored"
+	UnknownModelSent          FactID = "unknown-model-sent"
 	SkillNeedsFolder          FactID = "skill-needs-folder"
 	SkillNeedsDescription     FactID = "skill-needs-description"
 	HooksNeedWrapper          FactID = "hooks-need-wrapper"
 	BadHookLosesFile          FactID = "bad-hook-loses-file"
+	MessageDisplayEvent       FactID = "message-display-event"
+	LateEvents                FactID = "late-events"
 	MatcherSeesName           FactID = "matcher-sees-name"
+	MatcherLists              FactID = "matcher-lists"
 	HooksTwiceIsError         FactID = "hooks-twice-is-error"
 	BadManifestLosesPlugin    FactID = "bad-manifest-loses-plugin"
-	AuthorTextLosesPlugin     FactID = "author-text-loses-plugin"
+	StrictManifest            FactID = "strict-manifest"
 	AgentsListReplaces        FactID = "agents-list-replaces"
+	BOMLosesManifest          FactID = "bom-loses-manifest"
+	BOMLosesHooks             FactID = "bom-loses-hooks"
 )
 
 // Facts returns the built-in table. Each call returns a new copy.
 func Facts() Table {
-	always, ends := versions.All(), releases(150, 358)
+	always, ends, three := versions.All(), releases(150, 358), releases(150, 217, 358)
 	return Table{Newest: release(358), Facts: []Fact{
 		{
 			ID: Nesting, Topic: "C1", Holds: span(172, 216).Or(from(219)), Measured: releases(150, 170, 172, 185, 186, 217, 219, 358), Changelog: releases(172, 217, 219),
@@ -182,7 +188,7 @@ func Facts() Table {
 			Statement: "A header ends at the first `---`, even in the middle of a line.",
 		},
 		{
-			ID: SkipsBOM, Topic: "header", Holds: from(239), Measured: releases(150, 238, 239, 358),
+			ID: SkipsBOM, Topic: "file", Holds: from(239), Measured: releases(150, 238, 239, 358),
 			Statement: "A header after a UTF-8 byte order mark is read.",
 		},
 		{
@@ -210,6 +216,10 @@ func Facts() Table {
 			Statement: "`hooks` and `permissionMode` in a plugin's agent are ignored.",
 		},
 		{
+			ID: UnknownModelSent, Topic: "agent", Holds: always, Measured: releases(358),
+			Statement: "A `model` that is no alias goes to the API unchanged.",
+		},
+		{
 			ID: SkillNeedsFolder, Topic: "skill", Holds: always, Measured: ends,
 			Statement: "A skill loads only from `skills/NAME/SKILL.md`.",
 		},
@@ -222,12 +232,24 @@ func Facts() Table {
 			Statement: "A hook file without a top-level `hooks` key loads no hook.",
 		},
 		{
-			ID: BadHookLosesFile, Topic: "hooks", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
-			Statement: "One unknown event or handler type loses every hook in the file.",
+			ID: BadHookLosesFile, Topic: "hooks", Holds: span(150, 217), Unsettled: span(218, 357), Measured: three,
+			Statement: "One unknown event or malformed hook loses every hook in a plugin's hook file.",
+		},
+		{
+			ID: MessageDisplayEvent, Topic: "hooks", Holds: from(217), Unsettled: span(151, 216), Measured: three,
+			Statement: "MessageDisplay is a hook event.",
+		},
+		{
+			ID: LateEvents, Topic: "hooks", Holds: from(358), Unsettled: span(218, 357), Measured: three,
+			Statement: "Interrupt, PreModelSwitch, PostModelSwitch, DirectoryAdded and PreSkillShellCommand are hook events.",
 		},
 		{
 			ID: MatcherSeesName, Topic: "hooks", Holds: always, Measured: ends,
 			Statement: "A matcher is compared with the tool's name alone, and case counts.",
+		},
+		{
+			ID: MatcherLists, Topic: "hooks", Holds: from(217), Unsettled: span(151, 216), Measured: three,
+			Statement: "A matcher may separate tools with commas, or put spaces around `|`.",
 		},
 		{
 			ID: HooksTwiceIsError, Topic: "hooks", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
@@ -238,12 +260,20 @@ func Facts() Table {
 			Statement: "A name with a space, a path without `./` or a folder in `agents` keeps the plugin from loading.",
 		},
 		{
-			ID: AuthorTextLosesPlugin, Topic: "manifest", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
-			Statement: "An `author` written as text keeps the plugin from loading.",
+			ID: StrictManifest, Topic: "manifest", Holds: span(150, 217), Unsettled: span(218, 357), Measured: three,
+			Statement: "A malformed `author`, `homepage`, `repository`, `keywords` or inline `hooks`, or the path `.`, keeps the plugin from loading.",
 		},
 		{
 			ID: AgentsListReplaces, Topic: "manifest", Holds: always, Measured: ends,
 			Statement: "A manifest's `agents` replaces the `agents` folder.",
+		},
+		{
+			ID: BOMLosesManifest, Topic: "file", Holds: span(150, 217), Unsettled: span(218, 357), Measured: three,
+			Statement: "A byte order mark in `plugin.json` keeps the plugin from loading.",
+		},
+		{
+			ID: BOMLosesHooks, Topic: "file", Holds: always, Measured: three,
+			Statement: "A byte order mark in a plugin's hook file loses all its hooks.",
 		},
 	}}
 }

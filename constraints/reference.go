@@ -1,14 +1,11 @@
-// Package constraints holds what is known of Claude Code, in one versioned table, and the rules that follow from it.
 package constraints
 
 import (
-	"embed"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 )
-
-//go:embed pages
-var pages embed.FS
 
 // Reference returns the Markdown reference of C1–C9 that every generated plugin carries.
 func Reference() string {
@@ -16,14 +13,70 @@ func Reference() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Constraints C1–C9\n\nWhat a multi-agent plugin must respect to work on every Claude Code from 2.1.150 on. "+
 		"The newest version measured is %s.\n", table.Newest)
-	for n := 1; n <= 9; n++ {
-		topic := fmt.Sprintf("C%d", n)
-		page, _ := pages.ReadFile("pages/" + topic + ".md")
-		intro, _, _ := strings.Cut(string(page), "\n## ")
-		fmt.Fprintf(&b, "\n## %s: %s\n| Fact | True of | Known by |\n|---|---|---|\n", topic, strings.TrimPrefix(intro, "# "))
-		for _, fact := range table.About(topic) {
-			fmt.Fprintf(&b, "| %s | %s | %s |\n", fact.Statement, fact.Holds.Words(), fact.Evidence())
+	for _, topic := range Topics()[:9] {
+		fmt.Fprintf(&b, "\n## %s: %s\n\n%s\n%s", topic.ID, topic.Title, topic.Reason, factsTable(table.About(topic.ID)))
+	}
+	return b.String()
+}
+
+// Manual returns the page of the docs that lists every fact and rule.
+func Manual() string {
+	table := Facts()
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Constraints and rules\n\n<!-- Generated from constraints/. Refresh it with: go test ./constraints -update -->\n\n"+
+		"What is known of Claude Code from 2.1.150 to %s, and what [`hubspoke lint`](lint.md) reports because of it. Measurements\n"+
+		"ran the real client on Linux against a scripted API. `hubspoke explain RULE` adds a bad and a good example.\n", table.Newest)
+	for _, topic := range Topics() {
+		fmt.Fprintf(&b, "\n## %s: %s\n\n%s\n%s\n| Rule | Reports |\n|---|---|\n", topic.ID, topic.Title, topic.Reason, factsTable(table.About(topic.ID)))
+		for _, rule := range topic.Rules {
+			fmt.Fprintf(&b, "| `%s` | %s. %s |\n", rule.ID, rule.Title, cell(rule.Reason))
 		}
 	}
 	return b.String()
+}
+
+func factsTable(facts []Fact) string {
+	if len(facts) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString("\n| Fact | True of | Known by |\n|---|---|---|\n")
+	for _, fact := range facts {
+		fmt.Fprintf(&b, "| %s | %s | %s |\n", cell(fact.Statement), fact.Holds.Words(), fact.Evidence())
+	}
+	return b.String()
+}
+
+func cell(text string) string { return strings.NewReplacer("\n", " ", "|", `\|`).Replace(text) }
+
+// Page returns a topic as Markdown that also reads well in a terminal.
+func (t Topic) Page(table Table) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# %s: %s\n\n%s\n", t.ID, t.Title, t.Reason)
+	for _, rule := range t.Rules {
+		fmt.Fprintf(&b, "\n## %s: %s\n\n%s\n", rule.ID, rule.Title, rule.Reason)
+		if len(rule.Facts) > 0 {
+			b.WriteString("\nEvidence:\n\n")
+		}
+		for _, id := range rule.Facts {
+			fact := table.Fact(id)
+			fmt.Fprintf(&b, "- %s\n  True of %s (%s).\n", fact.Statement, fact.Holds.Words(), fact.Evidence())
+		}
+		writeExample(&b, "Bad", rule.Bad)
+		writeExample(&b, "Good", slices.DeleteFunc(slices.Clone(rule.Good), func(file ExampleFile) bool { return slices.Contains(rule.Bad, file) }))
+	}
+	return b.String()
+}
+
+func writeExample(b *strings.Builder, verdict string, files []ExampleFile) {
+	for i, file := range files {
+		if i > 0 {
+			verdict = "With"
+		}
+		note := ""
+		if file.Note != "" {
+			note = " (" + file.Note + ")"
+		}
+		fmt.Fprintf(b, "\n%s: %s%s\n\n```%s\n%s```\n", verdict, file.Path, note, strings.TrimPrefix(path.Ext(file.Path), "."), file.Text)
+	}
 }

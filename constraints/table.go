@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/versions"
 )
 
@@ -72,4 +74,13 @@ func (t Table) Fails(id FactID) versions.Set {
 // About returns the facts of one topic.
 func (t Table) About(topic string) []Fact {
 	return slices.DeleteFunc(slices.Clone(t.Facts), func(f Fact) bool { return f.Topic != topic })
+}
+
+// Client returns how one version reads definitions. Where that is not established, it is taken to be the older way.
+func (t Table) Client(v versions.Version) claudecode.Client {
+	holds := func(id FactID) bool { return t.Holds(id).Contains(v) }
+	return claudecode.Client{
+		Dialect:  frontmatter.Dialect{RetriesCRLF: holds(RetriesCRLF), ExpandsTabs: holds(ExpandsTabs)},
+		SkipsBOM: holds(SkipsBOM), Nesting: holds(Nesting), ServerWildcard: holds(ServerWildcard), LooseBooleans: holds(LooseBooleans),
+	}
 }

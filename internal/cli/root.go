@@ -37,6 +37,7 @@ func newRootCommand(con *console.Console) *cobra.Command {
 	root.AddCommand(
 		newRunCommand(con), newResumeCommand(con), newRunsCommand(con), newShowCommand(con), newReplayCommand(con),
 		newPruneCommand(con), newTestCommand(con),
+		newLintCommand(con), newInspectCommand(con), newExplainCommand(con),
 	)
 	return root
 }

@@ -44,8 +44,8 @@ func requote(text string, firstLine int, dialect Dialect) (mended string, quoted
 		if dialect.RetriesCRLF {
 			line = strings.TrimSuffix(line, "\r")
 		}
-		if rest := strings.TrimLeft(line, "\t"); dialect.ExpandsTabs {
-			line = strings.Repeat("  ", len(line)-len(rest)) + rest
+		if dialect.ExpandsTabs {
+			line = expandTabs(line)
 		}
 		if _, value, found := splitField(line); found && suspicious(value) {
 			line, quoted[firstLine+i] = line[:len(line)-len(value)]+doubleQuote(value), true
@@ -53,6 +53,11 @@ func requote(text string, firstLine int, dialect Dialect) (mended string, quoted
 		b.WriteString(line)
 	}
 	return b.String(), quoted
+}
+
+func expandTabs(line string) string {
+	rest := strings.TrimLeft(line, "\t")
+	return strings.Repeat("  ", len(line)-len(rest)) + rest
 }
 
 // splitField splits a line that starts with a key of letters, "_" and "-".

@@ -1,0 +1,97 @@
+package constraints
+
+import (
+	"fmt"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/versions"
+)
+
+const (
+	missingSkill = "C2/missing-skill"
+	manualSkill  = "C2/manual-skill"
+)
+
+func checkC2(p *pass) {
+	for agent := range p.agents() {
+		entries := agent.Header.Get("skills")
+		for _, name := range agent.Preloads() {
+			skill := p.skill(p.root, name)
+			if skill == nil {
+				if !p.suppliedElsewhere(name) {
+					p.report(missingSkill, atName(entries, name, fmt.Sprintf("there is no skill %q here, so agent %q starts without it", name, agent.Name),
+						p.suggest(name, false, "add the skill, or remove the entry"))).
+						as(p.unresolvedSeverity(name)).on(p.Holds(MissingSkillDropped)).about(name)
+				}
+				continue
+			}
+			if manual := p.manualOn(skill); !manual.Empty() {
+				p.report(manualSkill, atName(entries, name, fmt.Sprintf("skill %q sets disable-model-invocation, so it is not preloaded", name),
+					"use user-invocable: false or no flag on the skill, or remove the entry")).
+					on(manual.And(p.Holds(ManualSkillDropped))).about(name).
+					see(skill.Header.Get("disable-model-invocation").Position(), "it is set here")
+			}
+		}
+	}
+}
+
+// manualOn returns the versions on which only a user may invoke a skill.
+func (p *pass) manualOn(skill *Node) versions.Set {
+	switch flag := skill.Header.Get("disable-model-invocation"); {
+	case claudecode.IsTrue(flag):
+		return versions.All()
+	case claudecode.IsLooselyTrue(flag):
+		return p.Holds(LooseBooleans)
+	}
+	return versions.Set{}
+}
+
+// suppliedElsewhere reports whether another plugin or the project has a skill of this bare name, which also preloads.
+func (p *pass) suppliedElsewhere(name string) bool {
+	for _, root := range p.Roots {
+		if p.indexes[root].skills[name] != nil && (root.Kind == claudecode.Plugin || p.root.Kind != claudecode.Plugin) {
+			return true
+		}
+	}
+	return false
+}
+
+// unresolvedSeverity says how sure it is that a name which resolves to nothing here also fails on a user's machine.
+func (p *pass) unresolvedSeverity(name string) diag.Severity {
+	switch owner, _ := p.owner(p.root, name); {
+	case p.root.Kind == claudecode.Loose, owner == nil && strings.Contains(name, ":") && !p.misspellsPrefix(name):
+		return diag.Note
+	case owner == p.root:
+		return diag.Error
+	}
+	return diag.Warning
+}
+
+// misspellsPrefix reports whether a name has an unknown prefix before the name of one of the root's own definitions.
+func (p *pass) misspellsPrefix(name string) bool {
+	_, rest, _ := strings.Cut(name, ":")
+	return p.ownAgent(p.root, rest) != nil || p.indexes[p.root].skills[rest] != nil
+}
+
+// suggest words the fix for a name that resolves to nothing.
+func (p *pass) suggest(name string, agents bool, otherwise string) string {
+	owner, rest := p.owner(p.root, name)
+	if owner == nil {
+		owner = p.root
+	}
+	known := p.names(owner, agents)
+	for _, node := range p.Nodes(owner) {
+		if (node.Kind == claudecode.Agent) == agents && strings.HasSuffix(node.Path(), "/"+rest+".md") {
+			return fmt.Sprintf("did you mean %q? The name field decides, not the file's name", node.QualifiedName())
+		}
+	}
+	for i, candidate := range known {
+		known[i] = strings.TrimPrefix(candidate, owner.Qualify(""))
+	}
+	if closest, found := diag.Closest(rest, known); found {
+		return fmt.Sprintf("did you mean %q?", owner.Qualify(closest))
+	}
+	return otherwise
+}

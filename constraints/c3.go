@@ -1,0 +1,100 @@
+package constraints
+
+import (
+	"fmt"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/prose"
+)
+
+const (
+	unknownAgent = "C3/unknown-agent"
+	bareName     = "C3/bare-name"
+)
+
+func checkC3(p *pass) {
+	for node := range p.all() {
+		reported := map[string]*Finding{}
+		for _, order := range node.Orders {
+			for _, name := range order.Names {
+				switch own := p.ownAgent(p.root, name.Text); {
+				case p.Agent(p.root, name.Text) != nil:
+				case builtIn(name.Text):
+					checkForkType(p, node, name, reported)
+				case own != nil && name.Typed:
+					reported[name.Text] = reportBareName(p, node, name, own, reported[name.Text])
+				case own != nil:
+					// In prose, the model finds the full name in its list of agents.
+				case reported[name.Text] != nil:
+					reported[name.Text].see(node.Position(name.Offset), "also here")
+				default:
+					reported[name.Text] = reportUnknownAgent(p, node, order, name)
+				}
+			}
+		}
+		checkAgentTypes(p, node)
+	}
+}
+
+// reportBareName adds a use of a name without its prefix to the file's one finding for that name.
+func reportBareName(p *pass, node *Node, name prose.Name, agent *Node, finding *Finding) *Finding {
+	if finding == nil {
+		finding = p.report(bareName, node.at(name.Offset, fmt.Sprintf("no agent answers to %q: a plugin's agent needs the plugin's prefix", name.Text),
+			fmt.Sprintf("write %q", agent.QualifiedName()))).on(p.Holds(PrefixRequired)).about(name.Text)
+	}
+	at := node.Position(name.Offset)
+	return finding.see(at, "also here").replacing(node.Source, at, name.Text, agent.QualifiedName())
+}
+
+func reportUnknownAgent(p *pass, node *Node, order prose.Order, name prose.Name) *Finding {
+	severity := p.unresolvedSeverity(name.Text)
+	skill := p.skill(p.root, name.Text)
+	if !name.Typed && (skill != nil || severity == diag.Note) || strings.Contains(node.Body, "agents/"+name.Text+".md") {
+		return nil // a skill, some other word with a colon, or an agent that the text itself writes
+	}
+	if severity == diag.Error && !order.Explicit {
+		severity = diag.Warning
+	}
+	fix := p.suggest(name.Text, true, "add the agent, or name one that exists")
+	if skill != nil {
+		fix = "that is a skill: load it with the Skill tool"
+	} else if single := strings.ReplaceAll(name.Text, "::", ":"); p.Agent(p.root, single) != nil {
+		fix = fmt.Sprintf("write %q, with one colon", single)
+	} else if other := p.pluginAgent(name.Text); other != nil {
+		fix = fmt.Sprintf("did you mean %q?", other.QualifiedName())
+	}
+	return p.report(unknownAgent, node.at(name.Offset, fmt.Sprintf("there is no agent %q here to dispatch", name.Text), fix)).as(severity).about(name.Text)
+}
+
+// pluginAgent returns an agent that some plugin has under a bare name.
+func (p *pass) pluginAgent(name string) *Node {
+	for _, root := range p.Roots {
+		if agent := p.ownAgent(root, name); agent != nil && root.Kind == claudecode.Plugin {
+			return agent
+		}
+	}
+	return nil
+}
+
+func checkForkType(p *pass, node *Node, name prose.Name, reported map[string]*Finding) {
+	if name.Text == "fork" && name.Typed && reported[name.Text] == nil {
+		reported[name.Text] = p.report(unknownAgent, node.at(name.Offset, `some targeted versions have no agent type "fork"`,
+			`use "general-purpose", and put the context that it needs in its prompt`)).on(p.Fails(ForkAgentType)).about(name.Text)
+	}
+}
+
+// checkAgentTypes checks the names in a main thread's Agent(a, b), outside of which it can dispatch nothing.
+func checkAgentTypes(p *pass, node *Node) {
+	if !node.MainThread {
+		return
+	}
+	tools := node.Header.Get("tools")
+	for _, name := range node.Tools.AgentTypes() {
+		if own := p.ownAgent(p.root, name); own != nil && p.Agent(p.root, name) == nil && !builtIn(name) {
+			p.report(bareName, atName(tools, name, fmt.Sprintf("Agent(%s) allows no agent: a plugin's agent needs the plugin's prefix", name),
+				fmt.Sprintf("write %q", own.QualifiedName()))).on(p.Holds(PrefixRequired)).about(name).renaming(tools, name, own.QualifiedName())
+		}
+	}
+}

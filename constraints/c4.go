@@ -1,0 +1,84 @@
+package constraints
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+)
+
+const (
+	needsApproval  = "C4/needs-approval"
+	foregroundTool = "C4/foreground-tool"
+)
+
+func checkC4(p *pass) {
+	for agent := range p.agents() {
+		if !claudecode.IsTrue(agent.Header.Get("background")) || agent.MainThread {
+			continue
+		}
+		if tools := p.needingApproval(agent); len(tools) > 0 {
+			// Commands that only read run without approval, and an inherited tool may never be used.
+			certain := !agent.Tools.Inherits() && !slices.Equal(tools, []string{"Bash"})
+			p.report(needsApproval, atField(agent.Definition, "background",
+				fmt.Sprintf("in the background, agent %q is denied %s without a question", agent.Name, list(tools)),
+				"remove background: true, or give the agent only tools that read")).errorIf(certain).on(p.Holds(BackgroundDenies))
+		}
+		for _, entry := range agent.Tools.Listed {
+			if slices.Contains(claudecode.ForegroundTools, entry) {
+				p.report(foregroundTool, atName(agent.Header.Get("tools"), entry, "a background agent never gets "+entry,
+					"remove the tool, and use it from the main thread")).on(p.Holds(BackgroundLosesTools)).about(entry)
+			}
+		}
+	}
+	for node := range p.all() {
+		checkBackgroundOrders(p, node)
+	}
+}
+
+func checkBackgroundOrders(p *pass, node *Node) {
+	reported := map[*Node]bool{}
+	for _, order := range node.Orders {
+		for _, name := range order.Names {
+			agent := p.Target(node, name)
+			if !order.Background || agent == nil || reported[agent] || agent.Tools.Inherits() || claudecode.IsTrue(agent.Header.Get("background")) {
+				continue
+			}
+			if tools := p.needingApproval(agent); len(tools) > 0 {
+				reported[agent] = true
+				p.report(needsApproval, node.at(order.Offset,
+					fmt.Sprintf("dispatched in the background, agent %q is denied %s without a question", agent.Name, list(tools)),
+					"leave out run_in_background")).as(diag.Warning).on(p.Holds(BackgroundDenies)).about(agent.Name)
+			}
+		}
+	}
+}
+
+// needingApproval returns the agent's tools that ask the user first, less those that its project approves.
+func (p *pass) needingApproval(agent *Node) []string {
+	var modes, approved []string
+	if agent.Root.Kind != claudecode.Plugin {
+		modes = []string{agent.Field("permissionMode")}
+	}
+	for _, permissions := range agent.Root.Settings("permissions") {
+		modes = append(modes, claudecode.Text(permissions.Get("defaultMode")))
+		for _, rule := range claudecode.OneOrMany(permissions.Get("allow")) {
+			approved = append(approved, claudecode.ToolOf(rule.Text))
+		}
+	}
+	if slices.Contains(modes, "bypassPermissions") {
+		return nil
+	}
+	if slices.Contains(modes, "acceptEdits") || slices.Contains(approved, "Edit") {
+		approved = append(approved, "Write", "Edit", "NotebookEdit")
+	}
+	return slices.DeleteFunc(agent.Tools.Effective(claudecode.Client{ServerWildcard: true}, claudecode.Seat{}), func(tool string) bool {
+		server, _, isMCP := claudecode.MCPServer(tool)
+		asks := isMCP || slices.Contains([]string{"Bash", "Edit", "NotebookEdit", "PowerShell", "WebFetch", "WebSearch", "Write"}, tool)
+		return !asks || slices.ContainsFunc(approved, func(rule string) bool {
+			return rule == tool || isMCP && strings.TrimSuffix(rule, "__*") == "mcp__"+server
+		})
+	})
+}

@@ -1,0 +1,183 @@
+package constraints
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
+	"hubspoke/internal/yamltree"
+)
+
+const (
+	noTools         = "C8/no-tools"
+	wrongToolsKey   = "C8/wrong-key"
+	unknownTool     = "C8/unknown-tool"
+	nothingResolves = "C8/nothing-resolves"
+	mainThreadTool  = "C8/main-thread-tool"
+	toolPattern     = "C8/tool-pattern"
+)
+
+func checkC8(p *pass) {
+	for agent := range p.agents() {
+		misspelt := checkToolKeys(p, agent)
+		if value := agent.Header.Get("tools"); value == nil && !misspelt && !agent.MainThread {
+			reportNoTools(p, agent)
+		} else if !agent.Tools.Inherits() {
+			checkListedTools(p, agent, value)
+		}
+		checkDeniedTools(p, agent)
+	}
+}
+
+func reportNoTools(p *pass, agent *Node) {
+	const fix = "add a tools field with just what the agent needs"
+	withheld := p.target.And(p.Fails(Nesting))
+	switch {
+	case len(agent.Orders) > 0 && agent.leadingOrder().Explicit && agent.Tools.Grants("Agent") && !withheld.Empty():
+		p.report(noTools, atField(agent.Definition, "name",
+			fmt.Sprintf("agent %q lists no tools and counts on inheriting Agent, which some targeted versions leave out", agent.Name), fix)).
+			errorIf(agent.Field("initialPrompt") == "").on(withheld)
+	case len(agent.Tools.Denied) == 0:
+		p.report(noTools, atField(agent.Definition, "name", fmt.Sprintf("agent %q lists no tools, so it inherits all of them", agent.Name), fix)).
+			as(diag.Note).on(p.Holds(InheritsTools))
+	}
+}
+
+// checkToolKeys reports keys that are meant to limit tools but are ignored, and whether one stands for tools.
+func checkToolKeys(p *pass, agent *Node) (misspelt bool) {
+	for _, pair := range agent.Header.Pairs {
+		meant := map[string]string{"tools": "tools", "allowedtools": "tools", "disallowedtools": "disallowedTools"}[fold(pair.Key.Text)]
+		if meant == "" || agent.Header.Get(meant) != nil {
+			continue
+		}
+		names := frontmatter.Names(pair.Value)
+		consequence := "so it has every tool"
+		if misspelt = misspelt || meant == "tools"; meant != "tools" {
+			if consequence = "so it keeps these tools"; !slices.ContainsFunc(names, func(name string) bool { return agent.Tools.Grants(claudecode.ToolOf(name)) }) {
+				continue
+			}
+		}
+		finding := p.report(wrongToolsKey, pair.Key.Mistake(fmt.Sprintf("%s is ignored in an agent, %s", pair.Key.Text, consequence), "rename it to "+meant)).
+			on(p.Holds(InheritsTools)).about(meant)
+		if slices.ContainsFunc(names, mayResolve) && (meant == "tools" || !strings.Contains(strings.Join(names, ""), "(")) {
+			finding.replacing(agent.Source, pair.Key.Position(), pair.Key.Text, meant)
+		}
+	}
+	return misspelt
+}
+
+func mayResolve(entry string) bool {
+	return claudecode.IsBuiltInTool(claudecode.ToolOf(entry)) || strings.HasPrefix(entry, "mcp__")
+}
+
+// sameButForCase returns the tool that a name would be with the right capitals, or "".
+func sameButForCase(name string) string {
+	for _, tool := range slices.Concat(claudecode.CommonTools, claudecode.OptionalTools, []string{"Task"}) {
+		if fold(tool) == fold(name) {
+			return tool
+		}
+	}
+	return ""
+}
+
+func checkListedTools(p *pass, agent *Node, value *yamltree.Node) {
+	listed := agent.Tools.Listed
+	unknown := slices.DeleteFunc(slices.Clone(listed), mayResolve)
+	switch {
+	case value.Kind == yamltree.Null:
+		p.report(nothingResolves, atField(agent.Definition, "tools", fmt.Sprintf("an empty tools field leaves agent %q with no tools, not with all", agent.Name),
+			"list the tools, or write tools: [] if it needs none")).as(diag.Warning)
+	case len(listed) == 0 && (len(value.Pairs) > 0 || len(value.Items) > 0):
+		p.report(nothingResolves, atField(agent.Definition, "tools", fmt.Sprintf("tools is not a list of names, so agent %q runs with no tools", agent.Name),
+			"write it as tools: Read, Grep"))
+	case len(listed) > 0 && len(unknown) == len(listed):
+		outcome := "it runs with no tools, or is refused"
+		if p.target.And(p.Fails(RefusesWithoutTools)).Empty() {
+			outcome = "it is refused"
+		}
+		finding := p.report(nothingResolves, atName(value, unknown[0],
+			fmt.Sprintf("none of the tools of agent %q exists (%s), so %s", agent.Name, list(unknown), outcome), suggestTool(unknown[0])))
+		recase(finding, value, unknown)
+	case len(unknown) > 0:
+		reportUnknownTools(p, agent, value, unknown)
+	}
+
+	var withheld, patterns []string
+	for _, entry := range listed {
+		tool := claudecode.ToolOf(entry)
+		if slices.Contains(claudecode.MainThreadTools, tool) && (tool != "ExitPlanMode" || agent.Field("permissionMode") != "plan") {
+			withheld = append(withheld, entry)
+		}
+		if tool != "Agent" && hasPattern(entry) && claudecode.IsBuiltInTool(tool) && !slices.Contains(listed, tool) {
+			patterns = append(patterns, entry)
+		}
+	}
+	if len(withheld) > 0 && !agent.MainThread && agent.Field("initialPrompt") == "" {
+		p.report(mainThreadTool, atName(value, withheld[0], "a subagent never gets "+list(withheld),
+			"remove it; let the agent return its question or plan to the main thread")).as(diag.Warning).on(p.Holds(SubagentLosesTools))
+	}
+	if len(patterns) > 0 {
+		p.report(toolPattern, atName(value, patterns[0], fmt.Sprintf("%s limits nothing here: the agent gets all of %s", patterns[0], claudecode.ToolOf(patterns[0])),
+			"limit it with permission rules or a PreToolUse hook, and list the plain tool")).as(diag.Warning).on(p.Holds(ToolPatternIgnored)).about("tools")
+	}
+}
+
+func hasPattern(entry string) bool {
+	return strings.Contains(entry, "(") && !strings.HasSuffix(entry, "(*)")
+}
+
+func reportUnknownTools(p *pass, agent *Node, value *yamltree.Node, unknown []string) {
+	// A retired tool costs nothing if it was a mere helper, or the agent has the one that took over.
+	costly := slices.DeleteFunc(slices.Clone(unknown), func(name string) bool {
+		successor := claudecode.Successor(name)
+		return successor != "" && (agent.Tools.Grants(successor) || name != "MultiEdit" && name != "SlashCommand")
+	})
+	if len(costly) == 0 {
+		p.report(unknownTool, atName(value, unknown[0], "Claude Code no longer has "+list(unknown), "remove it")).
+			as(diag.Note).on(p.Holds(UnknownToolDropped))
+		return
+	}
+	finding := p.report(unknownTool, atName(value, costly[0], fmt.Sprintf("agent %q does not get %s: there is no such tool", agent.Name, list(costly)),
+		suggestTool(costly[0]))).as(diag.Warning).on(p.Holds(UnknownToolDropped)).about(strings.Join(costly, ","))
+	recase(finding, value, costly)
+}
+
+func suggestTool(name string) string {
+	closest, _ := diag.Closest(name, claudecode.CommonTools)
+	switch meant := cmp.Or(sameButForCase(name), claudecode.Successor(name), closest); {
+	case strings.Contains(name, "、"):
+		return "separate the names with an ASCII comma"
+	case meant != "":
+		return fmt.Sprintf("did you mean %s?", meant)
+	}
+	return "use names such as Read, Grep, Bash or mcp__server__tool; a program is reached through Bash"
+}
+
+func recase(finding *Finding, value *yamltree.Node, names []string) {
+	for _, name := range names {
+		if tool := sameButForCase(name); tool != "" {
+			finding.renaming(value, name, tool)
+		}
+	}
+}
+
+func checkDeniedTools(p *pass, agent *Node) {
+	value := agent.Header.Get("disallowedTools")
+	reported := map[string]bool{}
+	for _, entry := range agent.Tools.Denied {
+		tool := claudecode.ToolOf(entry)
+		had := claudecode.Tools{Listed: agent.Tools.Listed}.Grants(tool)
+		if meant := sameButForCase(tool); !mayResolve(entry) && meant != "" && agent.Tools.Grants(claudecode.ToolOf(meant)) {
+			p.report(unknownTool, atName(value, entry, fmt.Sprintf("%s is no tool, so the agent keeps %s", entry, meant), "write "+meant)).
+				as(diag.Warning).about(entry).renaming(value, entry, meant)
+		} else if hasPattern(entry) && had && claudecode.IsBuiltInTool(tool) && !slices.Contains(agent.Tools.Denied, tool) && !reported[tool] {
+			reported[tool] = true
+			p.report(toolPattern, atName(value, entry, fmt.Sprintf("%s takes all of %s from the agent, not only what matches", entry, tool),
+				"move the pattern to permissions.deny in the settings, or to a PreToolUse hook")).on(p.Holds(ToolPatternIgnored)).about(tool)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package constraints
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/hookscript"
+	"hubspoke/internal/versions"
+	"hubspoke/internal/yamltree"
+)
+
+const (
+	stopReminder = "C9/reminder"
+	endlessBlock = "C9/endless-block"
+)
+
+// nag matches a request for a wrap-up or a review, and not a report that one is done.
+var nag = sync.OnceValue(func() *regexp.Regexp {
+	const chore = `(wrap[- _]?up|review|retro(spective)?|summar(y|i[sz]e)|recap|debrief|hand-?off|reflect|lessons|learnings)`
+	return regexp.MustCompile(`(?i)\b(don'?t forget|do not forget|remember to|reminder:|before (you )?(leav|go|end|stop|finish|clos)\w*,)|` +
+		`\b(run|please|consider|time (to|for)|remind|suggest|should|ask the user to|write)\b[^.\n]{0,60}\b` + chore + `\b|` +
+		`(wrap[- _]?up|review|レビュー|振り返|まとめ|ラップアップ|引き継ぎ)[^。\n]{0,30}(ください|下さい|ましょう|忘れ|推奨|おすすめ|促)`)
+})
+
+func checkC9(p *pass) {
+	for _, set := range p.root.HookSets() {
+		for _, hook := range set.Hooks() {
+			if hook.Event != "Stop" && hook.Event != "SubagentStop" || claudecode.IsTrue(hook.Handler.Get("once")) {
+				continue
+			}
+			at, behaviour := hook.Handler.Get("prompt"), hookscript.Behaviour{}
+			if command := hook.Handler.Get("command"); command != nil {
+				at, behaviour = command, hookscript.Place{Tree: p.Tree, Root: p.root}.Read(commandLine(hook.Handler))
+			} else if at != nil && strings.Contains(strings.ToLower(at.Text), "remind") || at != nil && strings.Contains(at.Text, "促") {
+				behaviour.Says = []hookscript.Line{{Text: at.Text}}
+			}
+			endless := !claudecode.IsTrue(hook.Handler.Get("async")) && checkBlocking(p, at, behaviour)
+			if !endless && hook.Event == "Stop" && (set.Owner == nil || set.Owner.Kind != claudecode.Agent) {
+				checkReminder(p, at, behaviour)
+			}
+		}
+	}
+}
+
+// commandLine returns a handler's command, with any args, as shell source.
+func commandLine(handler *yamltree.Node) string {
+	command, args := claudecode.Text(handler.Get("command")), handler.Get("args")
+	if args == nil {
+		return command
+	}
+	quoted := func(word string) string { return `"` + strings.ReplaceAll(word, `"`, `\"`) + `"` }
+	words := []string{quoted(command)}
+	for _, arg := range args.Items {
+		words = append(words, quoted(arg.Text))
+	}
+	return strings.Join(words, " ")
+}
+
+func checkBlocking(p *pass, at *yamltree.Node, behaviour hookscript.Behaviour) (reported bool) {
+	var (
+		message string
+		set     versions.Set
+	)
+	switch {
+	case behaviour.Guarded:
+		return false
+	case behaviour.Always:
+		message, set = "this hook blocks every stop and never looks at stop_hook_active, so the turn cannot end by itself", p.Holds(StopBlockRepeats)
+	case len(behaviour.Blocks) > 0 && !behaviour.Stateful:
+		message, set = "this hook never looks at stop_hook_active, so it blocks again and again while its condition lasts", p.Holds(StopBlockRepeats)
+	case behaviour.AddsContext:
+		message, set = "this hook continues the turn with additionalContext at every stop, and never looks at stop_hook_active", p.Holds(StopContextContinues)
+	default:
+		return false
+	}
+	finding := p.report(endlessBlock, at.Mistake(message, "read the hook's input, and exit 0 when stop_hook_active is true")).on(set).about(at.Text)
+	for _, line := range behaviour.Blocks {
+		if line.File != "" {
+			finding.see(line.Position, "it blocks here")
+		}
+	}
+	return !finding.Versions.Empty()
+}
+
+func checkReminder(p *pass, at *yamltree.Node, behaviour hookscript.Behaviour) {
+	for _, line := range behaviour.Says {
+		if nag().MatchString(line.Text) {
+			finding := p.report(stopReminder, at.Mistake("this hook asks for a wrap-up or a review, and it runs at the end of every turn",
+				"remove the hook, and let the user call the skill when the work is done")).as(diag.Warning).about(at.Text)
+			if line.File != "" {
+				finding.see(line.Position, "it asks here")
+			}
+			return
+		}
+	}
+}

@@ -1,0 +1,225 @@
+package constraints
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/parallel"
+	"hubspoke/internal/prose"
+)
+
+// Node is a definition, with what its header grants and its text orders.
+type Node struct {
+	*claudecode.Definition
+	Tools claudecode.Tools
+	// MainThread reports that a setting makes the agent the main thread.
+	MainThread bool
+	Orders     []prose.Order
+
+	headlessCalls []int
+	creations     []prose.Creation
+	lineStarts    []int
+}
+
+// Graph resolves the names by which definitions refer to each other.
+type Graph struct {
+	*claudecode.Workspace
+	indexes map[*claudecode.Root]*index
+	// plugins holds each plugin by its folded name.
+	plugins map[string]*claudecode.Root
+	loaded  map[string]bool
+}
+
+// index finds a root's definitions by name, without the plugin's prefix. Agents' names are folded.
+type index struct {
+	nodes          []*Node
+	agents, skills map[string]*Node
+}
+
+// NewGraph reads the text of every definition in a workspace.
+func NewGraph(workspace *claudecode.Workspace) *Graph {
+	g := &Graph{Workspace: workspace, indexes: map[*claudecode.Root]*index{}, plugins: map[string]*claudecode.Root{}, loaded: map[string]bool{}}
+	var nodes []*Node
+	for _, root := range workspace.Roots {
+		g.indexes[root] = newIndex(root)
+		nodes = append(nodes, g.Nodes(root)...)
+		if root.Kind == claudecode.Plugin {
+			g.plugins[fold(root.Name)] = root
+		}
+	}
+	for _, root := range workspace.Roots {
+		for _, setting := range root.Settings("agent") {
+			if agent := cmp.Or(g.Agent(root, setting.Text), g.ownAgent(root, setting.Text)); agent != nil {
+				agent.MainThread = true
+			}
+		}
+	}
+	for _, node := range nodes {
+		g.loaded[node.Path()] = true
+	}
+	parallel.Map(nodes, g.read)
+	return g
+}
+
+func newIndex(root *claudecode.Root) *index {
+	ix := &index{agents: map[string]*Node{}, skills: map[string]*Node{}}
+	for _, d := range root.Definitions {
+		node := &Node{Definition: d, Tools: claudecode.ToolsIn(d.Header)}
+		ix.nodes = append(ix.nodes, node)
+		switch name := fold(d.Name); {
+		case d.Kind != claudecode.Agent:
+			ix.skills[d.Name] = node
+			if alias := d.Field("name"); alias != "" && ix.skills[alias] == nil {
+				ix.skills[alias] = node
+			}
+		case ix.agents[name] == nil && (d.Header != nil || root.Kind == claudecode.Plugin):
+			ix.agents[name] = node
+		}
+	}
+	return ix
+}
+
+func (g *Graph) read(n *Node) *Node {
+	reader := prose.Reader{IsAgent: func(name string) bool {
+		return g.Agent(n.Root, name) != nil || g.ownAgent(n.Root, name) != nil || name == "general-purpose" || name == "Explore"
+	}}
+	if n.Kind == claudecode.Agent {
+		if n.Header == nil {
+			return n
+		}
+		reader.Self = n.Name
+	}
+	if n.Kind == claudecode.Agent || n.Forks() {
+		n.headlessCalls = reader.HeadlessCalls(n.Body)
+	}
+	n.Orders = reader.Orders(n.Body)
+	n.creations = reader.Creations(n.Body)
+	if len(n.Orders)+len(n.headlessCalls)+len(n.creations) > 0 {
+		offset := 0
+		for line := range strings.Lines(n.Text) {
+			n.lineStarts, offset = append(n.lineStarts, offset), offset+len(line)
+		}
+	}
+	return n
+}
+
+// Nodes returns the definitions of a root.
+func (g *Graph) Nodes(root *claudecode.Root) []*Node { return g.indexes[root].nodes }
+
+// fold drops what the client ignores when it looks an agent up.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r == '_' || r == ' ' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+// Agent returns the agent that the client finds under a name used in a root, or nil.
+func (g *Graph) Agent(from *claudecode.Root, name string) *Node {
+	if from.Kind != claudecode.Plugin {
+		if agent := g.ownAgent(from, name); agent != nil {
+			return agent
+		}
+	}
+	if owner, rest := g.owner(from, name); owner != nil {
+		return g.ownAgent(owner, rest)
+	}
+	return nil
+}
+
+func (g *Graph) ownAgent(root *claudecode.Root, bareName string) *Node {
+	return g.indexes[root].agents[fold(bareName)]
+}
+
+// skill returns the skill or command that a name used in a root most likely means, or nil.
+func (g *Graph) skill(from *claudecode.Root, name string) *Node {
+	if skill := g.indexes[from].skills[name]; skill != nil {
+		return skill
+	}
+	if owner, rest := g.owner(from, name); owner != nil {
+		return g.indexes[owner].skills[rest]
+	}
+	return nil
+}
+
+// owner returns the plugin that a qualified name's prefix stands for, if it is known, and the rest of the name.
+func (g *Graph) owner(from *claudecode.Root, name string) (owner *claudecode.Root, rest string) {
+	prefix, rest, qualified := strings.Cut(name, ":")
+	switch prefix = fold(prefix); {
+	case !qualified:
+		return nil, name
+	case from.Kind == claudecode.Loose, from.Kind == claudecode.Plugin && (prefix == fold(from.Name) || prefix == fold(claudecode.Text(from.Entry.Get("name")))):
+		return from, rest
+	}
+	return g.plugins[prefix], rest
+}
+
+// names returns the qualified names of a root's agents, or else of its skills and commands.
+func (g *Graph) names(root *claudecode.Root, agents bool) []string {
+	var names []string
+	for _, node := range g.Nodes(root) {
+		if (node.Kind == claudecode.Agent) == agents {
+			names = append(names, node.QualifiedName())
+		}
+	}
+	return names
+}
+
+func builtIn(name string) bool {
+	return slices.ContainsFunc(claudecode.BuiltInAgents, func(known string) bool { return fold(known) == fold(name) })
+}
+
+// Target returns the agent that a name in one of the node's orders means, even if the prefix is missing, or nil.
+func (g *Graph) Target(n *Node, name prose.Name) *Node {
+	if agent := g.Agent(n.Root, name.Text); agent != nil || name.Typed && builtIn(name.Text) {
+		return agent
+	}
+	return g.ownAgent(n.Root, name.Text)
+}
+
+// CanDispatch reports whether the node has the Agent tool on versions that give it to subagents.
+func (g *Graph) CanDispatch(n *Node) bool {
+	if n.Kind == claudecode.Agent {
+		return n.Tools.Grants("Agent")
+	}
+	if name := n.Field("agent"); n.Forks() {
+		if agent := g.Agent(n.Root, name); agent != nil {
+			return agent.Tools.Grants("Agent")
+		}
+		return fold(name) != "explore" && fold(name) != "plan"
+	}
+	return true
+}
+
+// at returns a mistake at an offset in the body.
+func (n *Node) at(offset int, message, fix string) diag.Diagnostic {
+	offset += len(n.Text) - len(n.Body)
+	line := sort.SearchInts(n.lineStarts, offset+1)
+	return n.Mistake(line, 1+utf8.RuneCountInString(n.Text[n.lineStarts[line-1]:offset]), message, fix)
+}
+
+// Position returns the place of an offset in the body.
+func (n *Node) Position(offset int) diag.Position { return n.at(offset, "", "").Position }
+
+// leadingOrder returns the order that best proves that the node dispatches: its first explicit one, or else its first.
+func (n *Node) leadingOrder() prose.Order {
+	return n.Orders[max(0, slices.IndexFunc(n.Orders, func(o prose.Order) bool { return o.Explicit }))]
+}
+
+// reportOrders reports all of a node's orders as one finding, which is an error if one of them is explicit.
+func (p *pass) reportOrders(rule string, n *Node, message, fix string) *Finding {
+	leading := n.leadingOrder()
+	finding := p.report(rule, n.at(leading.Offset, message, fix)).errorIf(leading.Explicit)
+	for _, order := range n.Orders {
+		finding.see(n.Position(order.Offset), "also dispatches here")
+	}
+	return finding
+}

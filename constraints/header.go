@@ -1,0 +1,126 @@
+package constraints
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
+	"hubspoke/internal/versions"
+)
+
+const (
+	headerLost     = "header/lost"
+	headerCut      = "header/cut"
+	descriptionCut = "header/cut-description"
+	notBoolean     = "header/not-boolean"
+)
+
+func checkHeaders(p *pass) {
+	for node := range p.all() {
+		switch reading := node.Reading; {
+		case reading.Damage == frontmatter.Cut:
+			reportCut(p, node)
+		case reading.Damage == frontmatter.TooLarge:
+			p.report(unreadable, reading.Mistake)
+		case reading.Damage != frontmatter.Intact:
+			reportLost(p, node, reading.Mistake, versions.All(), "")
+		case !reading.Strict:
+			checkOlderDialects(p, node)
+		}
+		if node.Reading.Damage == frontmatter.Intact {
+			checkDescription(p, node)
+		}
+		checkBooleans(p, node)
+	}
+}
+
+// withoutHeader says what becomes of a definition whose header the client does not read.
+func withoutHeader(node *Node) string {
+	switch {
+	case node.Kind == claudecode.Agent && node.Root.Kind == claudecode.Project:
+		return "the agent does not load"
+	case node.Kind == claudecode.Agent && node.Root.Kind == claudecode.Plugin:
+		return "the agent loads with every tool and no description"
+	case node.Kind == claudecode.Agent:
+		return "the agent loads with every tool in a plugin, and not at all in a project"
+	case node.Root.Kind == claudecode.Plugin:
+		return fmt.Sprintf("the %s loses all its fields and is not offered to the model", node.Kind)
+	}
+	return fmt.Sprintf("the %s loses all its fields", node.Kind)
+}
+
+// losing narrows a finding to the versions that lose a header, and records if they then drop the file.
+func (f *Finding) losing(node *Node, set versions.Set) *Finding {
+	if node.Kind == claudecode.Agent && node.Root.Kind == claudecode.Project {
+		f.dropping(set)
+	}
+	return f.on(set)
+}
+
+func reportLost(p *pass, node *Node, mistake diag.Diagnostic, set versions.Set, circumstance string) {
+	mistake.Message = fmt.Sprintf("the header is lost%s, so %s (%s)", circumstance, withoutHeader(node), mistake.Message)
+	finding := p.report(headerLost, mistake).losing(node, set)
+	if _, finding.Edits = frontmatter.Salvage(node.Source); len(finding.Edits) > 0 && strings.Contains(finding.Edits[0].Text, ": |-") {
+		finding.Fix = "write the text as a block: key: |- and then its lines, each indented"
+	}
+}
+
+func checkOlderDialects(p *pass, node *Node) {
+	if strings.Contains(node.Text[:len(node.Text)-len(node.Body)], "\r") {
+		if reading := frontmatter.Read(node.Source, frontmatter.Dialect{ExpandsTabs: true}); reading.Damage != frontmatter.Intact {
+			reportLost(p, node, reading.Mistake, p.Fails(RetriesCRLF), " on versions that do not mend CRLF files")
+			return
+		}
+	}
+	if strings.Contains(node.Text[:len(node.Text)-len(node.Body)], "\n\t") {
+		if reading := frontmatter.Read(node.Source, frontmatter.Dialect{RetriesCRLF: true}); reading.Damage != frontmatter.Intact {
+			reportLost(p, node, reading.Mistake, p.Fails(ExpandsTabs), " on versions that take no tabs")
+		}
+	}
+}
+
+func reportCut(p *pass, node *Node) {
+	var dropped []string
+	for _, pair := range claudecode.Pairs(node.Header) {
+		if node.Reading.Header.Get(pair.Key.Text) == nil {
+			dropped = append(dropped, pair.Key.Text)
+		}
+	}
+	mistake := node.Reading.Mistake
+	if len(dropped) > 0 {
+		mistake.Message = "the header ends at this ---, which drops " + list(dropped)
+	}
+	if node.Kind == claudecode.Agent && !node.Tools.Inherits() && node.Reading.Header.Get("tools") == nil {
+		mistake.Message += ", so the agent has every tool"
+	}
+	p.report(headerCut, mistake).errorIf(len(dropped) > 0).on(p.Holds(HeaderEndsAtDashes))
+}
+
+func checkDescription(p *pass, node *Node) {
+	value := node.Header.Get("description")
+	for _, mistake := range frontmatter.CutValues(node.Header) {
+		whole := strings.TrimSpace(string([]rune(mistake.SourceLine)[value.Column-1:]))
+		p.report(descriptionCut, mistake).as(diag.Warning).replacing(node.Source, value.Position(), whole, strconv.Quote(whole))
+	}
+	pairs := claudecode.Pairs(node.Header)
+	for i := 1; i < len(pairs); i++ {
+		key := pairs[i].Key
+		if isDialogue := strings.HasPrefix(key.Text, "Example") || strings.Contains(" Context user User assistant Assistant ", " "+key.Text+" "); isDialogue && pairs[i-1].Value == value {
+			p.report(descriptionCut, key.Mistake(fmt.Sprintf("the description ends before this line, which is read as a field %q", key.Text),
+				"write the description as a block: description: |- and then its lines, each indented")).as(diag.Warning)
+		}
+	}
+}
+
+func checkBooleans(p *pass, node *Node) {
+	key, misread := "background", versions.All()
+	if node.Kind != claudecode.Agent {
+		key, misread = "disable-model-invocation", p.Fails(LooseBooleans)
+	}
+	if value := node.Header.Get(key); claudecode.IsLooselyTrue(value) {
+		p.report(notBoolean, value.Mistake(fmt.Sprintf("%s: %s is read as false", key, value.Text), "write true")).on(misread).renaming(value, value.Text, "true")
+	}
+}

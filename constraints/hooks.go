@@ -1,0 +1,201 @@
+package constraints
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
+	"hubspoke/internal/hookscript"
+	"hubspoke/internal/versions"
+	"hubspoke/internal/yamltree"
+)
+
+const (
+	noWrapper     = "hooks/no-wrapper"
+	unknownEvent  = "hooks/unknown-event"
+	malformedHook = "hooks/malformed"
+	missingScript = "hooks/missing-script"
+	notExecutable = "hooks/not-executable"
+)
+
+func checkHooks(p *pass) {
+	for _, config := range p.root.Configs {
+		if config.Role == claudecode.HooksRole && config.Get("hooks") == nil {
+			checkWrapper(p, config)
+		}
+	}
+	for _, set := range p.root.HookSets() {
+		// An agent's header may have a field of this name for another tool's sake.
+		if set.Owner != nil && !hasEvent(set.Events) {
+			continue
+		}
+		checkShape(p, set)
+		for _, hook := range set.Hooks() {
+			checkScripts(p, hook)
+		}
+		checkMatchers(p, set)
+	}
+}
+
+func hasEvent(events *yamltree.Node) bool {
+	return slices.ContainsFunc(claudecode.Pairs(events), func(pair yamltree.Pair) bool {
+		return eventNamed(pair.Key.Text) != "" && !pair.Value.IsScalar()
+	})
+}
+
+// eventNamed returns the event that a key means, whatever its case, or "".
+func eventNamed(key string) string {
+	for _, event := range claudecode.HookEvents {
+		if fold(event) == fold(key) {
+			return event
+		}
+	}
+	return ""
+}
+
+func checkWrapper(p *pass, config *claudecode.Config) {
+	if !hasEvent(config.Value) {
+		return
+	}
+	finding := p.report(noWrapper, config.Value.Pairs[0].Key.Mistake(`no hook loads from this file: its events are not inside a "hooks" object`,
+		`wrap them in {"hooks": …}`)).on(p.Holds(HooksNeedWrapper))
+	if !slices.ContainsFunc(config.Value.Pairs, func(pair yamltree.Pair) bool { return eventNamed(pair.Key.Text) == "" }) {
+		start, end := strings.IndexByte(config.Text, '{'), strings.LastIndexByte(config.Text, '}')
+		finding.Edits = []frontmatter.Repair{{Start: start, End: start, Text: `{"hooks": `}, {Start: end + 1, End: end + 1, Text: "}"}}
+	}
+	// The hooks are still checked, so that wrapping them brings no surprise.
+	set := claudecode.HookSet{Config: config, Events: config.Value}
+	checkMatchers(p, set)
+}
+
+// spoiling adds to a finding that some versions lose the set's whole file over it.
+func (p *pass) spoiling(finding *Finding, set claudecode.HookSet) *Finding {
+	if set.Config == nil || set.Config.Role != claudecode.HooksRole {
+		return finding
+	}
+	if lost := finding.Versions.And(p.Holds(BadHookLosesFile)); !lost.Empty() {
+		finding.as(diag.Error).dropping(lost).Message += ", and on " + lost.Words() + " no hook in the file loads"
+	}
+	return finding
+}
+
+func checkShape(p *pass, set claudecode.HookSet) {
+	malformed := func(at *yamltree.Node, event, problem, fix string) {
+		p.spoiling(p.report(malformedHook, at.Mistake(problem, fix)).about(event+": "+problem), set)
+	}
+	const shape = `write "EVENT": [{"hooks": [{"type": "command", "command": "…"}]}]`
+	if set.Events.Kind != yamltree.Map && len(claudecode.OneOrMany(set.Events)) > 0 {
+		malformed(set.Events, "", "hooks is "+set.Events.Kind.String()+", not an object of events", shape)
+	}
+	for _, pair := range set.Events.Pairs {
+		event := pair.Key.Text
+		if !checkEvent(p, set, pair) {
+			continue
+		}
+		if pair.Value.Kind != yamltree.List {
+			malformed(pair.Value, event, "this does not fire: an event takes a list", shape)
+		}
+		for _, group := range pair.Value.Items {
+			handlers, matcher := group.Get("hooks"), group.Get("matcher")
+			if handlers == nil || handlers.Kind != yamltree.List {
+				malformed(group, event, `this does not fire: a handler must stand in a "hooks" list`, shape)
+				continue
+			}
+			if matcher != nil && matcher.Kind != yamltree.String {
+				malformed(matcher, event, "this does not fire: a matcher must be text", `write a tool's name, such as "Bash", or leave matcher out`)
+			}
+			for _, handler := range handlers.Items {
+				if problem, fix := handlerProblem(handler); problem != "" {
+					malformed(handler, event, "this does not fire: "+problem, fix)
+				}
+			}
+		}
+	}
+}
+
+func handlerProblem(handler *yamltree.Node) (problem, fix string) {
+	kind := claudecode.Text(handler.Get("type"))
+	needs := map[string]string{"command": "command", "prompt": "prompt", "agent": "prompt", "http": "url", "mcp_tool": "tool"}[kind]
+	switch timeout := handler.Get("timeout"); {
+	case kind == "":
+		return "the handler has no type", `write {"type": "command", "command": "…"}`
+	case needs == "":
+		return fmt.Sprintf("%q is no type of handler", kind), diag.Suggest(kind, claudecode.HandlerTypes)
+	case handler.Get(needs) == nil || !handler.Get(needs).IsScalar():
+		return fmt.Sprintf("a handler of type %q needs %q as text", kind, needs), "add it"
+	case timeout != nil && timeout.Kind != yamltree.Number:
+		return "timeout is not a number", "write the seconds without quotes"
+	}
+	return "", ""
+}
+
+// checkEvent reports whether the newest version knows an event.
+func checkEvent(p *pass, set claudecode.HookSet, pair yamltree.Pair) (known bool) {
+	event := pair.Key.Text
+	if slices.Contains(claudecode.HookEvents, event) {
+		var tooOld versions.Set
+		switch event {
+		case "MessageDisplay":
+			tooOld = p.Fails(MessageDisplayEvent)
+		case "Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded", "PreSkillShellCommand":
+			tooOld = p.Fails(LateEvents)
+		default:
+			return true
+		}
+		p.spoiling(p.report(unknownEvent, pair.Key.Mistake(fmt.Sprintf("some targeted versions do not know the event %q", event),
+			"move it to a hook file of its own, named in the manifest, or target newer versions")).as(diag.Warning).on(tooOld).about(event), set)
+		return true
+	}
+	closest, misspelt := diag.Closest(event, claudecode.HookEvents)
+	fix := "use an event such as PreToolUse, PostToolUse, SessionStart or Stop"
+	if misspelt {
+		fix = fmt.Sprintf("did you mean %q?", closest)
+	}
+	finding := p.report(unknownEvent, pair.Key.Mistake(fmt.Sprintf("%q is no known event, so its hooks do not fire", event), fix)).errorIf(misspelt).about(event)
+	if meant := eventNamed(event); meant != "" && set.Events.Get(meant) == nil {
+		finding.renaming(pair.Key, event, meant)
+	}
+	if p.spoiling(finding, set); finding.Severity != diag.Error && pair.Value.Kind != yamltree.List {
+		finding.as(diag.Note) // most likely a comment
+	}
+	return false
+}
+
+func checkScripts(p *pass, hook claudecode.Hook) {
+	command := hook.Handler.Get("command")
+	if command == nil {
+		return
+	}
+	for _, script := range (hookscript.Place{Tree: p.Tree, Root: p.root}).Scripts(commandLine(hook.Handler)) {
+		name := strings.TrimPrefix(script.Path, p.root.Dir+"/")
+		if p.Tree.Missing(script.Path) && !script.Optional && !p.Tree.Ignored(script.Path, false) {
+			// A build or an install step may yet supply it.
+			supplied := slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+				return slices.Contains([]string{"dist", "build", "out", "target", "bin", "node_modules", ".venv", "venv"}, folder)
+			})
+			p.reportOnce(missingScript, name, command.Mistake(fmt.Sprintf("this hook runs %s, which does not exist", name), "add the script, or correct its path")).errorIf(!supplied)
+		} else if info, err := fs.Stat(p.Tree.FS, script.Path); err == nil && script.Direct && info.Mode()&0o111 == 0 && runtime.GOOS != "windows" {
+			p.reportOnce(notExecutable, name, command.Mistake(fmt.Sprintf("this hook runs %s, which is not executable", name),
+				"run chmod +x on it and commit that, or start it through its interpreter")).as(diag.Warning)
+		}
+	}
+}
+
+// reportOnce is report, except that a repeat of a subject in one file becomes a related place of the first.
+func (p *pass) reportOnce(rule, subject string, mistake diag.Diagnostic) *Finding {
+	for _, earlier := range slices.Backward(p.findings) {
+		if earlier.File != mistake.File {
+			break
+		}
+		if earlier.Rule == rule && earlier.Subject == subject {
+			return earlier.see(mistake.Position, "also here")
+		}
+	}
+	return p.report(rule, mistake).about(subject)
+}

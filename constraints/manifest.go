@@ -1,0 +1,128 @@
+package constraints
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
+	"hubspoke/internal/versions"
+	"hubspoke/internal/yamltree"
+)
+
+const (
+	invalidManifest    = "manifest/invalid"
+	missingPath        = "manifest/missing-path"
+	unlistedAgent      = "manifest/unlisted-agent"
+	hooksDeclaredTwice = "hooks/declared-twice"
+)
+
+func checkManifest(p *pass) {
+	for _, key := range []string{"agents", "commands", "skills", "hooks", "mcpServers"} {
+		for _, value := range p.root.Declared(key) {
+			if value.Kind == yamltree.String && !strings.Contains(value.Text, "://") {
+				checkPath(p, key, value)
+			}
+		}
+	}
+	manifest := p.root.Manifest
+	if manifest == nil || manifest.Value == nil {
+		return
+	}
+	switch name := manifest.Get("name"); {
+	case claudecode.Text(name) == "":
+		p.invalid(manifest.Value, versions.All(), "it has no name", `add "name"`)
+	case strings.Contains(name.Text, " "):
+		p.invalid(name, p.Holds(BadManifestLosesPlugin), "its name has a space", fmt.Sprintf("write %q", strings.ReplaceAll(name.Text, " ", "-")))
+	}
+	if version := manifest.Get("version"); version != nil && version.Kind != yamltree.String {
+		p.invalid(version, versions.All(), "version is not text", `write it as "1.0.0"`)
+	}
+	checkMetadata(p, manifest)
+	checkUnlistedAgents(p)
+}
+
+// invalid reports a mistake for which the given versions refuse the whole plugin.
+func (p *pass) invalid(at *yamltree.Node, set versions.Set, problem, fix string) *Finding {
+	return p.report(invalidManifest, at.Mistake("the plugin does not load: "+problem, fix)).on(set).dropping(set).about(problem)
+}
+
+func checkMetadata(p *pass, manifest *claudecode.Config) {
+	strict := p.Holds(StrictManifest)
+	if author := manifest.Get("author"); author != nil && claudecode.Text(author.Get("name")) == "" {
+		finding := p.invalid(author, strict, "author is not an object with a name", `write "author": {"name": "…"}`)
+		if written := `"` + author.Text + `"`; author.Kind == yamltree.String && author.Text != "" {
+			finding.replacing(manifest.Source, author.Position(), written, `{"name": `+written+"}")
+		}
+	}
+	if value := manifest.Get("repository"); value != nil && value.Kind != yamltree.String {
+		p.invalid(value, strict, "repository is not text", "give just the address")
+	}
+	if value := manifest.Get("keywords"); value != nil && value.Kind != yamltree.List {
+		p.invalid(value, strict, "keywords is not a list", "put them in [ ]")
+	}
+	if value := manifest.Get("homepage"); value != nil && !strings.Contains(value.Text, ":") {
+		p.invalid(value, strict, "homepage is not a URL", "give a full address, or remove the key")
+	}
+	if wrapped := claudecode.Key(manifest.Get("hooks"), "hooks"); wrapped != nil {
+		p.report(malformedHook, wrapped.Mistake(`these hooks do not fire: in a manifest, events stand directly under "hooks"`, `remove the inner "hooks"`)).dropping(strict)
+	}
+}
+
+func checkPath(p *pass, key string, value *yamltree.Node) {
+	written, file := value.Text, path.Join(p.root.Dir, value.Text)
+	inManifest := p.root.Manifest != nil && value.Source == p.root.Manifest.Source
+	switch {
+	case inManifest && written == ".":
+		p.invalid(value, p.Holds(StrictManifest), `the path "." does not start with "./"`, `write "./"`).renaming(value, written, "./")
+	case inManifest && !strings.HasPrefix(written, "./"):
+		finding := p.invalid(value, p.Holds(BadManifestLosesPlugin), fmt.Sprintf(`the path %q does not start with "./"`, written), `give a path inside the plugin that starts with "./"`)
+		if !p.Tree.Missing(file) && !path.IsAbs(written) && !strings.HasPrefix(written, "..") {
+			finding.renaming(value, written, "./"+written)
+		}
+	case inManifest && key == "agents" && path.Ext(written) != ".md":
+		p.invalid(value, p.Holds(BadManifestLosesPlugin), fmt.Sprintf("agents takes Markdown files, and %q is none", written),
+			"list each file, or remove the key so that agents/ is read")
+	case p.Tree.Missing(file) && !p.Tree.Ignored(file, false):
+		p.report(missingPath, value.Mistake(fmt.Sprintf("%s does not exist, so nothing loads from it", written), "correct the path, or remove it")).about(written)
+	case key == "skills" && path.Base(written) == "SKILL.md" && !p.loaded[file]:
+		p.report(missingPath, value.Mistake("skills takes folders, so this skill does not load", fmt.Sprintf("write %q", strings.TrimSuffix(written, "/SKILL.md")))).
+			about(written).renaming(value, written, "./"+path.Dir(path.Clean(written)))
+	case inManifest && key == "hooks" && path.Clean(written) == claudecode.HooksPath:
+		finding := p.report(hooksDeclaredTwice, value.Mistake("hooks/hooks.json loads by itself, and naming it too marks the plugin as loaded with errors",
+			"remove it from the manifest")).as(diag.Warning).on(p.Holds(HooksTwiceIsError))
+		finding.Edits = removal(p.root.Manifest.Value, value)
+	}
+}
+
+// removal returns the edit that deletes an object's member whose value is the given text, alone or in a list of one.
+func removal(object, value *yamltree.Node) []frontmatter.Repair {
+	at := slices.IndexFunc(object.Pairs, func(pair yamltree.Pair) bool {
+		return slices.Equal(claudecode.OneOrMany(pair.Value), []*yamltree.Node{value})
+	})
+	if at < 0 || len(object.Pairs) == 1 {
+		return nil
+	}
+	text, start := object.Source.Text, claudecode.Offset(object.Pairs[at].Key)
+	if at+1 < len(object.Pairs) {
+		return []frontmatter.Repair{{Start: start, End: claudecode.Offset(object.Pairs[at+1].Key)}}
+	}
+	end := len(strings.TrimRight(text[:strings.LastIndexByte(text, '}')], " \t\r\n"))
+	return []frontmatter.Repair{{Start: strings.LastIndexByte(text[:start], ','), End: end}}
+}
+
+func checkUnlistedAgents(p *pass) {
+	var unlisted []string
+	for _, stray := range p.root.Strays {
+		if stray.Kind == claudecode.Agent && !p.loaded[stray.Path()] {
+			unlisted = append(unlisted, strings.TrimPrefix(stray.Path(), p.root.Dir+"/"))
+		}
+	}
+	if len(unlisted) > 0 {
+		p.report(unlistedAgent, claudecode.Key(p.root.Manifest.Value, "agents").Mistake("this list replaces the agents folder, and leaves out "+list(unlisted),
+			"add each file, or remove the key so that agents/ is read")).as(diag.Warning).on(p.Holds(AgentsListReplaces)).about(strings.Join(unlisted, ","))
+	}
+}

@@ -1,0 +1,51 @@
+package constraints
+
+import (
+	"fmt"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/yamltree"
+)
+
+const (
+	invalidMarketplace = "marketplace/invalid"
+	// MissingSource is the rule for an entry whose folder does not exist, as that of a library does until it is built.
+	MissingSource = "marketplace/missing-source"
+)
+
+func checkMarketplace(p *pass, market *claudecode.Config) {
+	if checkConfig(p, market); market.Value == nil {
+		return
+	}
+	invalid := func(at *yamltree.Node, problem, fix string) *Finding {
+		return p.report(invalidMarketplace, at.Mistake("the marketplace is invalid: "+problem, fix)).about(problem)
+	}
+	if claudecode.Text(market.Get("name")) == "" {
+		invalid(market.Value, "it has no name", `add "name"`)
+	}
+	if claudecode.Text(market.Get("owner").Get("name")) == "" {
+		invalid(market.Value, "it has no owner with a name", `add "owner": {"name": "…"}`)
+	}
+	plugins := market.Get("plugins")
+	if plugins == nil || plugins.Kind != yamltree.List {
+		invalid(market.Value, "it has no list of plugins", `add "plugins": [{"name": "…", "source": "./…"}]`)
+		return
+	}
+	for _, entry := range plugins.Items {
+		source := entry.Get("source")
+		dir, local := claudecode.EntryDir(market, entry)
+		switch {
+		case source == nil || claudecode.Text(entry.Get("name")) == "":
+			invalid(entry, "an entry lacks its name or source", `give it both "name" and "source"`)
+		case source.Kind == yamltree.String && !strings.HasPrefix(source.Text, "./") && source.Text != "." && market.Get("metadata").Get("pluginRoot") == nil:
+			finding := invalid(source, fmt.Sprintf(`the source %q does not start with "./"`, source.Text), `start a folder with "./"; anything else is an object with a "source" of its own`)
+			if local && p.Tree.IsDir(dir) {
+				finding.renaming(source, source.Text, "./"+source.Text)
+			}
+		case local && p.Tree.Missing(dir) && !p.Tree.Ignored(dir, true):
+			p.report(MissingSource, source.Mistake(fmt.Sprintf("%s does not exist, so plugin %q cannot be installed", source.Text, entry.Get("name").Text),
+				"correct the path, or remove the entry")).about(dir)
+		}
+	}
+}

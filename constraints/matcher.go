@@ -1,0 +1,94 @@
+package constraints
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/yamltree"
+)
+
+const deadMatcher = "hooks/dead-matcher"
+
+func checkMatchers(p *pass, set claudecode.HookSet) {
+	var last *yamltree.Node
+	for _, hook := range set.Hooks() {
+		if hook.Matcher != nil && hook.Matcher != last && slices.Contains(claudecode.ToolEvents, hook.Event) {
+			last = hook.Matcher
+			checkMatcher(p, hook.Matcher)
+		}
+	}
+}
+
+func checkMatcher(p *pass, matcher *yamltree.Node) {
+	text := matcher.Text
+	report := func(subject, message, fix string) *Finding {
+		return p.reportOnce(deadMatcher, subject, matcher.Mistake(message, fix)).on(p.Holds(MatcherSeesName))
+	}
+	if strings.ContainsFunc(text, func(r rune) bool {
+		return !strings.ContainsRune("|, -", r) && claudecode.MCPName(string(r)) != string(r)
+	}) {
+		if dead, found := deadPattern(text); found {
+			report(text, fmt.Sprintf("%s never matches: a matcher sees only the tool's name", dead),
+				`match the name, such as "Bash", and put a rule such as "Bash(git *)" in the handler's "if"`)
+		}
+		return
+	}
+
+	names := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("|, ", r) })
+	if len(names) > 1 && strings.ContainsAny(text, ", ") && strings.ContainsAny(text, ",|") {
+		joined := strings.Join(names, "|")
+		finding := report(text, "some targeted versions take commas and spaces in a matcher literally, so it never matches there", fmt.Sprintf("write %q", joined))
+		if !finding.on(p.Fails(MatcherLists)).renaming(matcher, text, joined).Versions.Empty() {
+			return
+		}
+	}
+	for _, name := range names {
+		server, _, isMCP := claudecode.MCPServer(name)
+		if meant := sameButForCase(name); meant != "" && meant != name && !slices.Contains(names, meant) {
+			report(name, fmt.Sprintf("%q never matches: case counts in a matcher", name), fmt.Sprintf("write %q", meant)).renaming(matcher, name, meant)
+		} else if isMCP && p.root.Kind == claudecode.Plugin && p.ships(server) && !strings.Contains(text, p.serverPrefix()) {
+			report(name, fmt.Sprintf("%q does not match the plugin's own server, whose tools carry the plugin's name", name),
+				fmt.Sprintf("write %q", "mcp__"+p.serverPrefix()+strings.TrimPrefix(name, "mcp__"))).as(diag.Warning)
+		}
+	}
+}
+
+// deadPattern finds a part of a regular expression that was meant as a permission rule or a condition.
+func deadPattern(pattern string) (dead string, found bool) {
+	if strings.Contains(pattern, "==") || strings.Contains(pattern, "&&") {
+		// "||" holds an empty alternative, which matches every tool.
+		return fmt.Sprintf("%q", pattern), !strings.Contains(pattern, "||")
+	}
+	for _, alternative := range alternatives(pattern) {
+		tool, rest, isRule := strings.Cut(alternative, "(")
+		if !isRule || !claudecode.IsBuiltInTool(claudecode.ToolOf(tool)) || strings.HasPrefix(rest, "?") {
+			continue
+		}
+		compiled, err := regexp.Compile(alternative)
+		if err != nil || !slices.ContainsFunc(slices.Concat(claudecode.CommonTools, claudecode.OptionalTools, []string{"Task"}), compiled.MatchString) {
+			return fmt.Sprintf("%q", alternative), true
+		}
+	}
+	return "", false
+}
+
+// alternatives splits a regular expression at each | outside parentheses.
+func alternatives(pattern string) []string {
+	var parts []string
+	start, depth := 0, 0
+	for i, c := range pattern {
+		switch {
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		case c == '|' && depth == 0:
+			parts, start = append(parts, pattern[start:i]), i+1
+		}
+	}
+	return append(parts, pattern[start:])
+}

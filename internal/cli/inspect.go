@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/constraints"
+	"hubspoke/internal/console"
+	"hubspoke/internal/lint"
+	"hubspoke/internal/versions"
+)
+
+func newInspectCommand(con *console.Console) *cobra.Command {
+	var format, release string
+	cmd := &cobra.Command{
+		Use:   "inspect [PATH...]",
+		Short: "Show what Claude Code will load: each agent's real tools, and who dispatches whom",
+		Example: `  hubspoke inspect plugins/review
+  hubspoke inspect .claude --claude-code 2.1.150 --format json`,
+		RunE: func(_ *cobra.Command, paths []string) (err error) {
+			table := constraints.Facts()
+			version := table.Newest
+			if release != "" {
+				if version, err = versions.Parse(release); err != nil {
+					return fmt.Errorf("--claude-code: %w", err)
+				} else if version < versions.Oldest {
+					return fmt.Errorf("--claude-code: nothing is known of versions before %s", versions.Oldest)
+				}
+			}
+			inspection, err := lint.Inspect(paths, version, table)
+			if err != nil {
+				return err
+			}
+			if format == formatJSON {
+				return writeJSON(con.Out, inspection)
+			}
+			return inspection.WriteText(con.Out)
+		},
+	}
+	cmd.Flags().StringVar(&release, "claude-code", "", "the `VERSION` to load with (default the newest known)")
+	addFormatFlag(cmd, &format)
+	return cmd
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/lint"
+	"hubspoke/internal/versions"
+)
+
+func newLintCommand(con *console.Console) *cobra.Command {
+	var (
+		options                lint.Options
+		format, failOn, target string
+	)
+	cmd := &cobra.Command{
+		Use:   "lint [PATH...]",
+		Short: "Report what will break in plugins, on which versions, and how to mend it",
+		Long: "Lint reads plugins, marketplaces, .claude folders, single files and pattern libraries as Claude Code does, and checks\n" +
+			"them against C1–C9 and the loader's silent failures. It runs nothing that it reads.\n\n" +
+			"It exits 1 if a finding is at or above --fail-on, and 2 if there was nothing to read.",
+		Example: `  hubspoke lint
+  hubspoke lint plugins/review --claude-code '>=2.1.219' --fix
+  hubspoke lint --since origin/main --format github
+  hubspoke lint --baseline lint-baseline.json --update-baseline`,
+		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			if options.Paths = paths; cmd.Flags().Changed("fail-on") {
+				options.FailOn = diag.Severity(failOn)
+			}
+			if target != "" {
+				if options.Versions, err = versions.ParseRange(target); err != nil {
+					return fmt.Errorf("--claude-code: %w", err)
+				}
+			}
+			report, err := lint.Run(cmd.Context(), options)
+			if err != nil {
+				return err
+			}
+			return printLintReport(con, report, format)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&target, "claude-code", "", "the `RANGE` of versions to judge by, such as '>=2.1.219' (default every version from "+versions.Oldest.String()+")")
+	flags.StringVar(&options.Since, "since", "", "report only what the working tree has added since the git commit `REF`")
+	flags.StringVar(&options.Baseline, "baseline", "", "leave out the findings recorded in `FILE`")
+	flags.BoolVar(&options.UpdateBaseline, "update-baseline", false, "record the present findings in the baseline")
+	flags.BoolVar(&options.Fix, "fix", false, "mend what can be mended safely, and report the rest")
+	cmd.MarkFlagsMutuallyExclusive("since", "update-baseline")
+	addChoiceFlag(cmd, &failOn, "fail-on", "the mildest finding that fails the run", "error", "warning", "never")
+	addFormatFlag(cmd, &format, "sarif", "github")
+	return cmd
+}
+
+func printLintReport(con *console.Console, report *lint.Report, format string) (err error) {
+	for _, remark := range report.Remarks {
+		fmt.Fprintf(con.Err, "hubspoke: %s\n", diag.OneLine(remark))
+	}
+	switch format {
+	case formatJSON:
+		err = report.WriteJSON(con.Out)
+	case "sarif":
+		err = report.WriteSARIF(con.Out, Version)
+	case "github":
+		err = report.WriteGitHub(con.Out)
+	default:
+		err = report.WriteText(con.Out)
+	}
+	if err == nil && report.Failed() {
+		return exitFailed
+	}
+	return err
+}

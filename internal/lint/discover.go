@@ -1,0 +1,211 @@
+package lint
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/compile"
+	"hubspoke/internal/parallel"
+)
+
+// discovery finds what Claude Code would load from some paths of a tree.
+type discovery struct {
+	claudecode.Workspace
+	// libraries are the folders with patterns, whose plugin is judged by its source.
+	libraries []string
+	// sources are the files of those libraries.
+	sources map[string]bool
+
+	// top is the tree's folder on disk.
+	top     string
+	visited map[string]bool
+	places  []claudecode.Place
+}
+
+func discover(fsys fs.FS, top string, scopes []string) *discovery {
+	d := &discovery{top: top, sources: map[string]bool{}, visited: map[string]bool{}}
+	d.Tree = claudecode.NewTree(fsys)
+	d.Tree.Ignored = (&gitignore{tree: d.Tree, scopes: scopes}).ignores
+	for _, scope := range scopes {
+		for dir := scope; dir != "."; {
+			dir = path.Dir(dir)
+			d.visit(dir)
+		}
+		d.walk(scope)
+	}
+	d.addEntries()
+	// A built plugin that is asked for by name is judged as it is on disk.
+	d.libraries = slices.DeleteFunc(d.libraries, func(dir string) bool {
+		return !slices.ContainsFunc(scopes, func(scope string) bool {
+			return overlap(scope, dir) && !claudecode.Within(scope, outputOf(dir)) && !claudecode.Within(scope, path.Join(dir, ".claude"))
+		})
+	})
+	for _, scope := range scopes {
+		d.addUnmarkedPlugin(scope)
+	}
+	d.Roots = d.Tree.Load(slices.DeleteFunc(d.places, func(place claudecode.Place) bool {
+		return !concerns(place, scopes) || d.isBuilt(place.Dir)
+	})...)
+	for _, scope := range scopes {
+		d.addLoose(scope)
+	}
+	return d
+}
+
+func overlap(a, b string) bool { return claudecode.Within(a, b) || claudecode.Within(b, a) }
+
+func outputOf(library string) string { return path.Join(library, compile.OutputDir) }
+
+// isBuilt reports whether a folder is where one of the libraries builds its plugin.
+func (d *discovery) isBuilt(dir string) bool {
+	return slices.ContainsFunc(d.libraries, func(library string) bool { return dir == outputOf(library) })
+}
+
+// concerns reports whether a place lies in one of the scopes, or holds one.
+func concerns(place claudecode.Place, scopes []string) bool {
+	dir := place.Dir
+	if place.Kind == claudecode.Project && !slices.Contains(scopes, path.Join(dir, ".mcp.json")) {
+		dir = path.Join(dir, ".claude")
+	}
+	return slices.ContainsFunc(scopes, func(scope string) bool { return overlap(dir, scope) })
+}
+
+// walk visits a folder and all beneath it, a level at a time. It follows no link.
+func (d *discovery) walk(start string) {
+	for level := []string{start}; len(level) > 0; {
+		next := parallel.Map(level, d.subfolders)
+		for _, dir := range level {
+			d.visit(dir)
+		}
+		level = slices.Concat(next...)
+	}
+}
+
+func (d *discovery) subfolders(dir string) []string {
+	var folders []string
+	for _, entry := range d.Tree.Entries(dir) {
+		if name := entry.Name(); entry.IsDir() && name != ".git" && name != "node_modules" && name != ".hubspoke" {
+			if folder := path.Join(dir, name); !strings.HasSuffix(folder, ".claude/worktrees") && !d.Tree.Ignored(folder, true) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
+}
+
+func (d *discovery) has(dir, name string) bool {
+	return d.Tree.Lists(dir, name) && !d.Tree.Ignored(path.Join(dir, name), !strings.Contains(name[1:], "."))
+}
+
+func (d *discovery) place(kind claudecode.RootKind, dir string) claudecode.Place {
+	place := claudecode.Place{Kind: kind, Dir: dir, Name: path.Base(dir)}
+	if dir == "." {
+		place.Name = filepath.Base(d.top)
+	}
+	return place
+}
+
+func (d *discovery) visit(dir string) {
+	if d.visited[dir] {
+		return
+	}
+	d.visited[dir] = true
+	if d.has(dir, settingsFile) && len(librarySources(d.Tree, dir)) > 0 {
+		d.libraries = append(d.libraries, dir)
+	}
+	if d.has(dir, ".claude") {
+		d.places = append(d.places, d.place(claudecode.Project, dir))
+	}
+	if !d.has(dir, ".claude-plugin") {
+		return
+	}
+	if !d.Tree.Missing(path.Join(dir, claudecode.ManifestPath)) {
+		d.places = append(d.places, d.place(claudecode.Plugin, dir))
+	}
+	if market := d.Tree.ReadConfig(path.Join(dir, claudecode.MarketplacePath), claudecode.MarketplaceRole); market != nil {
+		d.Markets = append(d.Markets, market)
+	}
+}
+
+func (d *discovery) pluginAt(dir string) int {
+	return slices.IndexFunc(d.places, func(place claudecode.Place) bool { return place.Kind == claudecode.Plugin && place.Dir == dir })
+}
+
+// addEntries joins each marketplace entry to its plugin. Several entries may each make a plugin of one folder.
+func (d *discovery) addEntries() {
+	for _, market := range d.Markets {
+		for _, entry := range claudecode.OneOrMany(market.Get("plugins")) {
+			dir, local := claudecode.EntryDir(market, entry)
+			if !local || !d.Tree.IsDir(dir) || d.Tree.Ignored(dir, true) {
+				continue
+			}
+			at := d.pluginAt(dir)
+			if at < 0 || d.places[at].Entry != nil {
+				at, d.places = len(d.places), append(d.places, d.place(claudecode.Plugin, dir))
+			}
+			d.places[at].Market, d.places[at].Entry = market, entry
+		}
+	}
+}
+
+// addUnmarkedPlugin takes a folder without a manifest for a plugin if it has a plugin's hook file.
+func (d *discovery) addUnmarkedPlugin(scope string) {
+	dir := strings.TrimSuffix(scope, claudecode.HooksPath)
+	if dir = path.Clean(dir); d.pluginAt(dir) < 0 && path.Base(dir) != ".claude" && d.has(dir, "hooks") && d.has(path.Join(dir, "hooks"), "hooks.json") {
+		d.places = append(d.places, d.place(claudecode.Plugin, dir))
+	}
+}
+
+// addLoose adds the definitions in a scope that no plugin, project or library accounts for.
+func (d *discovery) addLoose(scope string) {
+	if slices.ContainsFunc(d.libraries, func(dir string) bool { return claudecode.Within(scope, dir) }) {
+		return
+	}
+	read := map[string]bool{}
+	for _, file := range d.Tree.Files() {
+		if claudecode.Within(file.Name, scope) {
+			read[file.Name] = true
+		}
+	}
+	place := d.place(claudecode.Loose, scope)
+	switch {
+	case !d.Tree.IsDir(scope):
+		if extension := strings.ToLower(path.Ext(scope)); len(read) > 0 || extension != ".md" && extension != ".json" || d.Tree.Missing(scope) {
+			return
+		}
+		place = d.place(claudecode.Loose, path.Dir(scope))
+		place.Files, place.Certain = []string{scope}, place.Name == "agents" || place.Name == "commands"
+	case len(read) == 0 && !slices.ContainsFunc(d.libraries, func(dir string) bool { return claudecode.Within(dir, scope) }):
+		place.Files = d.Tree.Markdown(scope)
+	case d.pluginAt(scope) < 0:
+		for _, folder := range []string{"agents", "commands", "skills"} {
+			place.Files = append(place.Files, d.Tree.Markdown(path.Join(scope, folder))...)
+		}
+		place.Files = slices.DeleteFunc(place.Files, func(name string) bool { return read[name] })
+	}
+	if root := d.Tree.Load(place)[0]; len(root.Definitions)+len(root.Configs) > 0 {
+		d.Roots = append(d.Roots, root)
+	}
+}
+
+// filesRead counts the files in the scopes that were checked.
+func (d *discovery) filesRead(scopes []string) int {
+	checked := maps.Clone(d.sources)
+	for _, root := range d.Roots {
+		for _, definition := range slices.Concat(root.Definitions, root.Strays) {
+			checked[definition.Path()] = true
+		}
+	}
+	count := 0
+	for _, file := range d.Tree.Files() {
+		if file.Err == nil && (len(d.Roots)+len(d.Markets)+len(d.libraries) > 0) && inScope(file.Name, scopes) && (checked[file.Name] || !strings.EqualFold(path.Ext(file.Name), ".md")) {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,114 @@
+package lint
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+)
+
+func writeJSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// WriteText prints the findings as a compiler would, and a summary. A note takes one line.
+func (r *Report) WriteText(out *console.Stream) error {
+	w := bufio.NewWriter(out)
+	styles := map[diag.Severity]console.Style{diag.Error: console.Red, diag.Warning: console.Yellow, diag.Note: console.Cyan}
+	for _, f := range r.Findings {
+		fmt.Fprintf(w, "%s: %s: %s %s\n", out.Paint(console.Bold, diag.OneLine(f.Position.String())),
+			out.Paint(styles[f.Severity], string(f.Severity)), diag.OneLine(f.Message), out.Paint(console.Dim, "["+f.Rule+"]"))
+		if f.Severity == diag.Note {
+			continue
+		}
+		fmt.Fprint(w, f.Excerpt())
+		const mostRelated = 5
+		for _, related := range f.Related[:min(len(f.Related), mostRelated)] {
+			fmt.Fprintf(w, "  see: %s: %s\n", diag.OneLine(related.Position.String()), diag.OneLine(related.Message))
+		}
+		if more := len(f.Related) - mostRelated; more > 0 {
+			fmt.Fprintf(w, "  see: %s\n", count(more, "more place"))
+		}
+		if f.Versions.String() != r.Versions.String() {
+			fmt.Fprintf(w, "  on:  %s\n", f.Versions.Words())
+		}
+		fmt.Fprintf(w, "  fix: %s\n\n", diag.OneLine(f.Fix))
+	}
+	fmt.Fprintln(w, r.summary())
+	if at := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Severity != diag.Note }); at >= 0 {
+		fmt.Fprintln(w, out.Paint(console.Dim, "For a rule's reason and examples, run: hubspoke explain "+r.Findings[at].Rule))
+	}
+	return w.Flush()
+}
+
+func (r *Report) summary() string {
+	totals, fixable := map[diag.Severity]int{}, 0
+	for _, f := range r.Findings {
+		if totals[f.Severity]++; f.Fixable {
+			fixable++
+		}
+	}
+	var found, asides []string
+	for _, severity := range []diag.Severity{diag.Error, diag.Warning, diag.Note} {
+		if n := totals[severity]; n > 0 {
+			found = append(found, count(n, string(severity)))
+		}
+	}
+	for i, n := range []int{fixable, r.Fixed, r.Suppressed, r.Known} {
+		if n > 0 {
+			asides = append(asides, fmt.Sprintf("; %d %s", n, []string{"can be mended with --fix", "fixed", "suppressed", "known already"}[i]))
+		}
+	}
+	return fmt.Sprintf("Read %s for Claude Code %s: %s%s.", count(r.Files, "file"), r.Versions,
+		cmp.Or(strings.Join(found, ", "), "no findings"), strings.Join(asides, ""))
+}
+
+// WriteJSON prints the report, with very long source lines cut.
+func (r *Report) WriteJSON(w io.Writer) error {
+	const longestLine = 1000
+	short := *r
+	short.Findings = slices.Clone(r.Findings)
+	for i, f := range short.Findings {
+		if len(f.SourceLine) > longestLine {
+			short.Findings[i].SourceLine = strings.ToValidUTF8(f.SourceLine[:longestLine], "") + "…"
+		}
+	}
+	return writeJSON(w, short)
+}
+
+// fromTop returns a path as code hosts want it: from the top of the repository, wherever lint was started.
+func (r *Report) fromTop(shown string) string { return cmp.Or(r.inRepository[shown], shown) }
+
+// WriteGitHub prints a workflow command for each finding, which GitHub Actions turns into an annotation.
+func (r *Report) WriteGitHub(out io.Writer) error {
+	w := bufio.NewWriter(out)
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	commands := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Note: "notice"}
+	for _, f := range r.Findings {
+		fmt.Fprintf(w, "::%s file=%s,line=%d,col=%d,title=%s::%s\n", commands[f.Severity], property.Replace(diag.Printable(r.fromTop(f.File))),
+			f.Line, f.Column, property.Replace(f.Rule), data.Replace(f.details()))
+	}
+	fmt.Fprintln(w, r.summary())
+	return w.Flush()
+}
+
+func (f Finding) details() string {
+	return fmt.Sprintf("%s\nOn: %s\nFix: %s", diag.OneLine(f.Message), f.Versions.Words(), diag.OneLine(f.Fix))
+}

@@ -1,0 +1,215 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+
+	"hubspoke/constraints"
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
+	"hubspoke/internal/versions"
+)
+
+// Inspection is what one version of Claude Code loads.
+type Inspection struct {
+	Version   versions.Version `json:"claude_code"`
+	Agents    []LoadedAgent    `json:"agents"`
+	Skills    []LoadedSkill    `json:"skills"`
+	Hooks     []LoadedHook     `json:"hooks"`
+	Servers   []LoadedServer   `json:"mcp_servers"`
+	NotLoaded []NotLoaded      `json:"not_loaded"`
+}
+
+// Loaded is what agents and skills have in common.
+type Loaded struct {
+	File string `json:"file"`
+	// Name has no plugin prefix, and QualifiedName is what a model must call.
+	Name          string `json:"name"`
+	QualifiedName string `json:"qualified_name"`
+	// Description is nil where the client finds none.
+	Description *string `json:"description"`
+	// HeaderLost reports that the file has a header which this version does not read.
+	HeaderLost bool `json:"header_lost"`
+	// CanDispatch reports that it has the Agent tool, and Dispatches names the agents that its text tells it to start.
+	CanDispatch bool     `json:"can_dispatch"`
+	Dispatches  []string `json:"dispatches"`
+}
+
+// LoadedAgent is an agent as the client has it.
+type LoadedAgent struct {
+	Loaded
+	// Tools is the list as the client parsed it, or nil where it parsed none.
+	Tools           []string `json:"tools"`
+	DisallowedTools []string `json:"disallowed_tools"`
+	EffectiveTools  []string `json:"effective_tools"`
+	Model           string   `json:"model,omitempty"`
+	Skills          []string `json:"skills"`
+	Background      bool     `json:"background"`
+	MainThread      bool     `json:"main_thread"`
+}
+
+// LoadedSkill is a skill or a command as the client has it.
+type LoadedSkill struct {
+	Loaded
+	Kind           claudecode.Kind `json:"kind"`
+	ModelInvocable bool            `json:"model_invocable"`
+	Fork           bool            `json:"fork"`
+	Agent          string          `json:"agent,omitempty"`
+}
+
+// LoadedHook is one handler.
+type LoadedHook struct {
+	File    string `json:"file"`
+	Event   string `json:"event"`
+	Matcher string `json:"matcher,omitempty"`
+	Type    string `json:"type"`
+	Runs    string `json:"runs"`
+}
+
+// LoadedServer is an MCP server, with the start of its tools' names.
+type LoadedServer struct {
+	File       string `json:"file"`
+	Name       string `json:"name"`
+	ToolPrefix string `json:"tool_prefix"`
+}
+
+// NotLoaded is a file from which nothing loads.
+type NotLoaded struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+// Inspect returns what a version loads from the paths.
+func Inspect(paths []string, version versions.Version, table constraints.Table) (*Inspection, error) {
+	areas, err := locate(paths)
+	if err != nil {
+		return nil, err
+	}
+	result := &Inspection{version, []LoadedAgent{}, []LoadedSkill{}, []LoadedHook{}, []LoadedServer{}, []NotLoaded{}}
+	files := 0
+	for _, a := range areas {
+		c, release, err := a.open(Options{Versions: versions.Only(version), Table: table})
+		if err != nil {
+			return nil, err
+		}
+		files += c.filesRead(a.scopes)
+		in := inspector{Inspection: result, table: table, client: table.Client(version)}
+		in.add(c.graph, func(name string) (string, bool) { return a.show(name), c.asked(name) })
+		for _, b := range c.builds {
+			in.add(b.graph, func(name string) (string, bool) { return a.show(b.origin(name)), c.asked(b.origin(name)) })
+		}
+		for _, finding := range c.findings {
+			if finding.Rule == invalidLibrary && finding.Severity == diag.Error {
+				result.NotLoaded = append(result.NotLoaded, NotLoaded{a.show(finding.File), finding.Message})
+			}
+		}
+		_ = release()
+	}
+	if files == 0 {
+		return nil, nothingFound(paths)
+	}
+	return result, nil
+}
+
+type inspector struct {
+	*Inspection
+	table  constraints.Table
+	client claudecode.Client
+	graph  *constraints.Graph
+}
+
+// add inspects a graph. show names a file for the user, and says whether it was asked for.
+func (in inspector) add(graph *constraints.Graph, show func(string) (string, bool)) {
+	in.graph = graph
+	dropped := map[string]bool{}
+	notLoaded := func(file, reason string) {
+		if shown, asked := show(file); asked && !dropped[file] {
+			in.NotLoaded = append(in.NotLoaded, NotLoaded{shown, reason})
+		}
+		dropped[file] = true
+	}
+	for _, finding := range constraints.Check(graph, in.table, func(string) versions.Set { return versions.Only(in.Version) }) {
+		if finding.Drops.Contains(in.Version) {
+			notLoaded(finding.File, finding.Message)
+		}
+	}
+	visible := func(file string) (string, bool) {
+		shown, asked := show(file)
+		return shown, asked && !dropped[file]
+	}
+	for _, root := range graph.Roots {
+		if root.Manifest != nil && dropped[root.Manifest.Name] {
+			continue
+		}
+		for _, node := range graph.Nodes(root) {
+			if node.Kind == claudecode.Agent && root.Kind == claudecode.Project && node.HeaderOn(in.client) == nil {
+				notLoaded(node.Path(), "a project's agent needs a header")
+			}
+			if file, ok := visible(node.Path()); ok {
+				in.addNode(file, node)
+			}
+		}
+		in.addConfigured(root, visible)
+	}
+}
+
+func (in inspector) addNode(file string, node *constraints.Node) {
+	header := node.HeaderOn(in.client)
+	name := node.NameFrom(header)
+	loaded := Loaded{File: file, Name: name, QualifiedName: node.Root.Qualify(name), HeaderLost: header == nil && node.Header != nil, Dispatches: []string{}}
+	if description := claudecode.Description(header); description != "" {
+		loaded.Description = &description
+	}
+	for _, order := range node.Orders {
+		for _, name := range order.Names {
+			if agent := in.graph.Target(node, name); agent != nil {
+				name.Text = agent.QualifiedName()
+			}
+			if !slices.Contains(loaded.Dispatches, name.Text) {
+				loaded.Dispatches = append(loaded.Dispatches, name.Text)
+			}
+		}
+	}
+
+	if node.Kind == claudecode.Agent {
+		tools, seat := claudecode.ToolsIn(header), claudecode.Seat{MainThread: node.MainThread, Background: claudecode.IsTrue(header.Get("background"))}
+		effective := tools.Effective(in.client, seat)
+		loaded.CanDispatch = slices.Contains(effective, "Agent")
+		in.Agents = append(in.Agents, LoadedAgent{
+			Loaded: loaded, Tools: tools.Listed, DisallowedTools: append([]string{}, tools.Denied...), EffectiveTools: effective,
+			Model: claudecode.Text(header.Get("model")), Skills: append([]string{}, frontmatter.Names(header.Get("skills"))...),
+			Background: seat.Background, MainThread: seat.MainThread,
+		})
+		return
+	}
+	flag := header.Get("disable-model-invocation")
+	manual := claudecode.IsTrue(flag) || claudecode.IsLooselyTrue(flag) && in.client.LooseBooleans
+	skill := LoadedSkill{Loaded: loaded, Kind: node.Kind, Fork: header != nil && node.Forks()}
+	skill.ModelInvocable = !manual && (loaded.Description != nil || header.Get("when_to_use") != nil || node.Root.Kind == claudecode.Project)
+	if skill.CanDispatch = true; skill.Fork {
+		skill.Agent, skill.CanDispatch = node.Field("agent"), in.table.Holds(constraints.ForkNesting).Contains(in.Version) && in.graph.CanDispatch(node)
+	}
+	in.Skills = append(in.Skills, skill)
+}
+
+func (in inspector) addConfigured(root *claudecode.Root, visible func(string) (string, bool)) {
+	for _, set := range root.HookSets() {
+		file, ok := visible(set.Events.Source.Name)
+		for _, hook := range set.Hooks() {
+			text := func(key string) string { return claudecode.Text(hook.Handler.Get(key)) }
+			if ok && slices.Contains(claudecode.HookEvents, hook.Event) && slices.Contains(claudecode.HandlerTypes, text("type")) {
+				in.Hooks = append(in.Hooks, LoadedHook{file, hook.Event, claudecode.Text(hook.Matcher), text("type"), cmp.Or(text("command"), text("prompt"), text("url"), text("tool"))})
+			}
+		}
+	}
+	for _, server := range root.Servers {
+		name := server.Text
+		if root.Kind == claudecode.Plugin {
+			name = "plugin_" + root.Name + "_" + name
+		}
+		if file, ok := visible(server.Source.Name); ok {
+			in.Servers = append(in.Servers, LoadedServer{file, server.Text, "mcp__" + claudecode.MCPName(name) + "__"})
+		}
+	}
+}

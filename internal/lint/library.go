@@ -1,0 +1,188 @@
+package lint
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"hubspoke/constraints"
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/compile"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
+	"hubspoke/internal/memfs"
+	"hubspoke/internal/versions"
+	"hubspoke/internal/yamltree"
+)
+
+const invalidLibrary = "library/invalid"
+
+// librarySources returns the patterns, workers and skills in a folder that has patterns or workers.
+func librarySources(tree *claudecode.Tree, dir string) []string {
+	var sources []string
+	for _, folder := range []struct{ name, extensions string }{{"patterns", ".yaml .yml"}, {"workers", ".md"}} {
+		for _, entry := range tree.Entries(path.Join(dir, folder.name)) {
+			name := strings.ToLower(entry.Name())
+			if slices.Contains(strings.Fields(folder.extensions), path.Ext(name)) && name[0] != '.' && name != "readme.md" {
+				sources = append(sources, path.Join(dir, folder.name, entry.Name()))
+			}
+		}
+	}
+	if len(sources) == 0 {
+		return nil
+	}
+	return append(sources, slices.DeleteFunc(tree.Markdown(path.Join(dir, "skills")), func(name string) bool { return path.Base(name) != "SKILL.md" })...)
+}
+
+// build is the plugin that a library would build, read as Claude Code would read it.
+type build struct {
+	*checked
+	dir   string
+	files map[string]compile.File
+	graph *constraints.Graph
+}
+
+// checkLibrary returns a library's mistakes, and the findings of what it would build at their source lines.
+func (c *checked) checkLibrary(dir string) []constraints.Finding {
+	for _, name := range librarySources(c.Tree, dir) {
+		c.Tree.Read(name) // so that it is counted, and its suppressions are found
+		c.sources[name] = true
+	}
+	target := func(string) versions.Set { return c.target(dir) }
+	plugin, mistakes := c.compile(dir)
+	var findings []constraints.Finding
+	for _, mistake := range mistakes {
+		mistake.File, mistake.Message = c.inTree(mistake.File), strings.ReplaceAll(mistake.Message, c.top+string(filepath.Separator), "")
+		findings = append(findings, c.libraryMistake(mistake))
+	}
+	if plugin == nil {
+		return append(findings, c.checkUnbuilt(dir, target)...)
+	}
+
+	b := &build{checked: c, dir: dir, files: map[string]compile.File{}}
+	contents := map[string]memfs.File{}
+	for _, file := range plugin.Files {
+		mode := fs.FileMode(0o644)
+		if file.Executable {
+			mode = 0o755
+		}
+		b.files[file.Path], contents[file.Path] = file, memfs.Text(string(file.Data), mode)
+	}
+	tree := claudecode.NewTree(memfs.New(contents))
+	b.graph = constraints.NewGraph(&claudecode.Workspace{Tree: tree, Roots: tree.Load(claudecode.Place{Kind: claudecode.Plugin, Dir: "."})})
+	c.builds = append(c.builds, b)
+	return append(findings, b.atSource(constraints.Check(b.graph, c.options.Table, target))...)
+}
+
+func (c *checked) compile(dir string) (*compile.Plugin, diag.List) {
+	files, err := fs.Sub(c.Tree.FS, dir)
+	var plugin *compile.Plugin
+	if err == nil {
+		plugin, err = compile.LibraryFS(filepath.Join(c.top, filepath.FromSlash(dir)), files)
+	}
+	if err == nil {
+		return plugin, plugin.Warnings
+	}
+	if mistakes, located := errors.AsType[diag.List](err); located {
+		return nil, mistakes
+	}
+	return nil, diag.List{diag.NewSource(path.Join(dir, settingsFile), "").Mistake(1, 1, err.Error(), "")}
+}
+
+// checkUnbuilt checks the workers and skills of a library that cannot be built, so that one mistake does not hide the rest.
+func (c *checked) checkUnbuilt(dir string, target func(string) versions.Set) []constraints.Finding {
+	tree := claudecode.NewTree(c.Tree.FS)
+	files := slices.DeleteFunc(librarySources(c.Tree, dir), func(name string) bool { return path.Ext(name) != ".md" })
+	graph := constraints.NewGraph(&claudecode.Workspace{Tree: tree, Roots: tree.Load(claudecode.Place{Kind: claudecode.Loose, Dir: dir, Files: files})})
+	// The build would supply tools and names, and mend or refuse a header.
+	return slices.DeleteFunc(constraints.Check(graph, c.options.Table, target), func(f constraints.Finding) bool {
+		return f.Rule[0] != 'C' || f.Severity == diag.Note || constraints.Covers("C8", f.Rule) || constraints.Covers("C7", f.Rule)
+	})
+}
+
+func (c *checked) libraryMistake(mistake diag.Diagnostic) constraints.Finding {
+	mistake.Rule, mistake.Fix = invalidLibrary, cmp.Or(mistake.Fix, "correct the file")
+	return constraints.Finding{Diagnostic: mistake, Versions: c.target(mistake.File), Related: []constraints.Related{}, Subject: mistake.Message}
+}
+
+// inTree turns a path as the compiler gives it into one from the top of the tree.
+func (c *checked) inTree(name string) string {
+	if relative, err := filepath.Rel(c.top, name); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return name
+}
+
+// origin returns the file of the library that a built file is made of.
+func (b *build) origin(name string) string {
+	from := b.files[name].From.File
+	if from == "" || strings.HasPrefix(from, "<") {
+		return path.Join(b.dir, compile.OutputDir, name)
+	}
+	return b.inTree(from)
+}
+
+// atSource moves findings from the built files to the lines that they were made of.
+func (b *build) atSource(findings []constraints.Finding) []constraints.Finding {
+	for i := range findings {
+		f := &findings[i]
+		built := b.graph.Tree.Read(f.File)
+		f.Position, f.SourceLine, _ = b.trace(f.Position)
+		for j := range f.Related {
+			f.Related[j].Position, _, _ = b.trace(f.Related[j].Position)
+		}
+		// Several inline workers share one file, so the built file tells their findings apart.
+		f.Subject = strings.TrimSuffix(path.Base(built.Name)+" "+f.Subject, " ")
+		f.Edits = b.traceEdits(built, f)
+	}
+	return findings
+}
+
+// trace returns the source of a place in a built file, and its line. verbatim reports that the text there is the same.
+func (b *build) trace(built diag.Position) (at diag.Position, line string, verbatim bool) {
+	builtLine := b.graph.Tree.Read(built.File).Line(built.Line)
+	at, authored := b.files[built.File].Source(built.Line)
+	var source *claudecode.File
+	if at.File != "" && !strings.HasPrefix(at.File, "<") {
+		at.File = b.inTree(at.File)
+		source = b.Tree.Read(at.File)
+	}
+	if source == nil {
+		built.File = b.origin(built.File)
+		return built, builtLine, false
+	}
+	line = source.Line(at.Line)
+	runes := []rune(builtLine)
+	rest := strings.TrimSpace(string(runes[min(built.Column-1, len(runes)):]))
+	for _, text := range []string{strings.TrimSpace(builtLine), rest} {
+		if start := strings.Index(line, text); authored && text != "" && start >= 0 {
+			at.Column = 1 + utf8.RuneCountInString(line[:start+len(text)-len(rest)])
+			return at, line, true
+		}
+	}
+	return at, line, false
+}
+
+// traceEdits keeps a finding's edits if each is within a line that was copied from a Markdown file.
+func (b *build) traceEdits(built *claudecode.File, f *constraints.Finding) []frontmatter.Repair {
+	edits := slices.Clone(f.Edits)
+	for i, edit := range edits {
+		line, column := frontmatter.Locate(built.Text, edit.Start)
+		at, _, verbatim := b.trace(diag.Position{File: built.Name, Line: line, Column: column})
+		if !verbatim || at.File != f.File || path.Ext(at.File) != ".md" {
+			return nil
+		}
+		source := b.Tree.Read(at.File).Source
+		start := claudecode.Offset(&yamltree.Node{Source: source, Line: at.Line, Column: at.Column})
+		if !strings.HasPrefix(source.Text[start:], built.Text[edit.Start:edit.End]) {
+			return nil
+		}
+		edits[i].Start, edits[i].End = start, start+edit.End-edit.Start
+	}
+	return edits
+}

@@ -1,0 +1,145 @@
+package lint
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"hubspoke/constraints"
+	"hubspoke/internal/claudecode"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/versions"
+	"hubspoke/internal/yamltree"
+)
+
+const (
+	settingsFile = "hubspoke.yaml"
+	off          = diag.Severity("off")
+)
+
+// settings is the lint key of a hubspoke.yaml, on top of those in the folders above it.
+type settings struct {
+	target versions.Set
+	failOn diag.Severity
+	// baseline is a path in the tree.
+	baseline string
+	// levels is in order of precedence, with the last match winning.
+	levels   []level
+	ignored  []ignoredPath
+	mistakes diag.List
+}
+
+type level struct {
+	rule     string
+	severity diag.Severity
+}
+
+// ignoredPath silences some rules, or all, in the files that match.
+type ignoredPath struct {
+	pattern
+	rules []string
+}
+
+// settingsTree finds the settings of each folder.
+type settingsTree struct {
+	tree    *claudecode.Tree
+	folders sync.Map // of *settings
+}
+
+func (t *settingsTree) of(name string) *settings {
+	if known, found := t.folders.Load(name); found {
+		return known.(*settings)
+	}
+	s := &settings{target: versions.All(), failOn: diag.Error}
+	if name != "." {
+		s = t.of(path.Dir(name))
+	}
+	if t.tree.Lists(name, settingsFile) {
+		s = s.with(t.tree.Read(path.Join(name, settingsFile)))
+	}
+	known, _ := t.folders.LoadOrStore(name, s)
+	return known.(*settings)
+}
+
+// mistakes returns those of every settings file that was read.
+func (t *settingsTree) mistakes() (all diag.List) {
+	t.folders.Range(func(_, s any) bool {
+		all = append(all, s.(*settings).mistakes...)
+		return true
+	})
+	all, _ = errors.AsType[diag.List](all.Err())
+	return all
+}
+
+func (s settings) with(file *claudecode.File) *settings {
+	if file == nil {
+		return &s
+	}
+	root, err := yamltree.Parse(file.Source)
+	mistakes, _ := errors.AsType[diag.List](err)
+	r, dir := yamltree.Reader{Mistakes: mistakes}, path.Dir(file.Name)
+	fields := r.Fields(root.Get("lint"), "lint", "claude_code", "fail_on", "baseline", "rules", "ignore")
+	if text := r.Text(fields["claude_code"]); text != "" {
+		if target, err := versions.ParseRange(text); err != nil {
+			r.Report(fields["claude_code"], err.Error(), `write it in quotes, like ">=2.1.219"`)
+		} else {
+			s.target = target
+		}
+	}
+	s.failOn = cmp.Or(diag.Severity(r.Choice(fields["fail_on"], "level", "error", "warning", "never")), s.failOn)
+	if name := r.Text(fields["baseline"]); name != "" {
+		s.baseline = path.Join(dir, name)
+	}
+
+	var levels []level
+	for _, pair := range r.Pairs(fields["rules"], "rules") {
+		levels = append(levels, level{r.Choice(pair.Key, "rule", constraints.Names()...), diag.Severity(r.Choice(pair.Value, "level", "off", "note", "warning", "error"))})
+	}
+	// A rule's own level beats its topic's.
+	slices.SortStableFunc(levels, func(a, b level) int { return strings.Count(a.rule, "/") - strings.Count(b.rule, "/") })
+	s.levels = slices.Concat(s.levels, levels)
+
+	s.ignored = slices.Clone(s.ignored)
+	for _, item := range r.List(fields["ignore"]) {
+		var ignored ignoredPath
+		if item.Kind == yamltree.Map {
+			entry := r.Fields(item, "an entry of ignore", "path", "rules", "reason")
+			for _, rule := range r.List(entry["rules"]) {
+				ignored.rules = append(ignored.rules, r.Choice(rule, "rule", constraints.Names()...))
+			}
+			if entry["path"] == nil {
+				r.Report(item, "this entry has no path", "add path: with a pattern as in .gitignore")
+			}
+			item = entry["path"]
+		}
+		ignored.pattern = parsePattern(dir, strings.TrimPrefix(r.Text(item), "./"))
+		s.ignored = append(s.ignored, ignored)
+	}
+	s.mistakes = slices.Concat(s.mistakes, r.Mistakes)
+	return &s
+}
+
+// severity returns the severity that the settings give a finding, which may be off.
+func (s *settings) severity(finding *constraints.Finding) diag.Severity {
+	covers := func(name string) bool { return constraints.Covers(name, finding.Rule) }
+	ignored := false
+	for _, entry := range s.ignored {
+		for name := finding.File; name != entry.dir && name != "."; name = path.Dir(name) {
+			if entry.matches(name, name != finding.File) && (entry.rules == nil || slices.ContainsFunc(entry.rules, covers)) {
+				ignored = !entry.negated
+			}
+		}
+	}
+	if ignored {
+		return off
+	}
+	for _, l := range slices.Backward(s.levels) {
+		if covers(l.rule) && l.severity != "" {
+			return l.severity
+		}
+	}
+	return finding.Severity
+}

@@ -1,0 +1,153 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+)
+
+const typeKey = "subagent_type"
+
+// calls finds the Agent tool's own syntax: a subagent_type with a value, or Task(…) around an agent's name.
+func (r Reader) calls(text string) []Order {
+	var orders []Order
+	for at := range indexes(text, typeKey) {
+		if name, hasValue := valueAfter(text, at+len(typeKey)); hasValue {
+			order := Order{Offset: at, Explicit: true}
+			if name.Text != "" {
+				order.Names = []Name{name}
+			}
+			orders = append(orders, order)
+		}
+	}
+	if len(orders) > 0 {
+		return orders
+	}
+	for _, opening := range []string{"Task(", "Agent("} {
+		for at := range indexes(text, opening) {
+			if at > 0 && (isAlphanumeric(text[at-1]) || text[at-1] == '.') {
+				continue
+			}
+			// A bare name in the brackets is the syntax of a permission rule.
+			arguments, _, _ := strings.Cut(text[at+len(opening):min(len(text), at+longestSentence)], "\n")
+			parts := strings.Split(arguments, `"`)
+			if len(parts) > 2 && parts[0] == "" && (r.IsAgent(parts[1]) || r.IsAgent(parts[len(parts)-2])) {
+				orders = append(orders, Order{Offset: at, Explicit: true})
+			}
+		}
+	}
+	return orders
+}
+
+func (r Reader) typedNames(text string) (names []Name) {
+	for _, call := range r.calls(text) {
+		names = append(names, call.Names...)
+	}
+	return names
+}
+
+func indexes(text, part string) func(func(int) bool) {
+	return func(yield func(int) bool) {
+		for from := 0; ; from += len(part) {
+			at := strings.Index(text[from:], part)
+			if from += at; at < 0 || !yield(from) {
+				return
+			}
+		}
+	}
+}
+
+// valueAfter reads what follows "subagent_type". The name is empty where the value is a placeholder or a description.
+func valueAfter(text string, at int) (name Name, hasValue bool) {
+	rest := text[at:min(len(text), at+200)]
+	limit := at + len(rest)
+	if trimmed := strings.TrimLeft(rest, "`\"'*\\"); strings.HasPrefix(strings.TrimLeft(trimmed, " "), "==") {
+		return Name{}, false
+	} else if trimmed != "" {
+		rest = trimmed
+	}
+	rest = strings.TrimLeft(rest, " ")
+	assigned := false
+	for _, joint := range []string{":", "=", "：", "set to ", "of ", "に", "は", "を"} {
+		if after, found := strings.CutPrefix(rest, joint); found {
+			rest, assigned = strings.TrimLeft(after, " *"), len(joint) == 1 || joint == "："
+			break
+		}
+	}
+	value := strings.TrimLeft(rest, "`\"'\\「")
+	quoted := len(value) < len(rest)
+	if !quoted && !assigned {
+		return Name{}, false
+	}
+	length := nameLength(value)
+	if quote := strings.IndexByte(value[:length], '\''); quote >= 0 {
+		length = quote
+	}
+	after := value[length:]
+	whole := quoted && startsWithAny(after, "`", `"`, "'", `\`, "」")
+	if !quoted {
+		line, _, _ := strings.Cut(after, "\n")
+		line = strings.TrimSpace(line)
+		whole = line == "" || startsWithAny(line, ",", ")", "`", "#", "}") || line == "." ||
+			strings.ContainsAny(value[:length], "-:") && startsWithAny(after, " ")
+	}
+	if !whole || isPlaceholder(value[:length]) {
+		return Name{}, true
+	}
+	return Name{Text: value[:length], Offset: limit - len(value), Typed: true}, true
+}
+
+func isPlaceholder(name string) bool {
+	if name == strings.ToUpper(name) {
+		return true
+	}
+	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !isWordRune(r) }), func(part string) bool {
+		return slices.Contains([]string{"name", "type", "my", "your", "foo", "xxx", "x", "string", "str", "some"}, part)
+	}) || name == "agent" || name == "role"
+}
+
+// inCode reads a fenced block. A template of a call is an order; a program, or a file to be written, is not.
+func (r Reader) inCode(b block) []Order {
+	plain := b.language == "" || b.language == "text" || b.language == "txt"
+	if isProgram(b.text) || strings.HasPrefix(strings.TrimSpace(b.text), "---") || slices.Contains([]string{"bash", "sh", "shell", "mermaid", "diff"}, b.language) {
+		return nil
+	}
+	var orders []Order
+	offset, wrong := 0, false
+	for line := range strings.Lines(b.text) {
+		if label, isComment := commentIn(line); isComment {
+			wrong = settingOf(label)&forbidden != 0
+		}
+		found := r.calls(line)
+		if len(found) == 0 && plain && containsAny(line, "Task", "Agent") {
+			found = slices.DeleteFunc(r.inProse(line), func(o Order) bool { return !o.Explicit })
+		}
+		for _, order := range found {
+			if !wrong && !strings.Contains(line, "❌") {
+				orders = append(orders, order.moved(offset))
+			}
+		}
+		offset += len(line)
+	}
+	// A block that calls the agent itself shows others how to.
+	if r.Self != "" && slices.ContainsFunc(orders, func(o Order) bool {
+		return slices.ContainsFunc(o.Names, func(n Name) bool { return n.Text == r.Self || strings.HasSuffix(n.Text, ":"+r.Self) })
+	}) {
+		return nil
+	}
+	return orders
+}
+
+func commentIn(line string) (text string, isComment bool) {
+	line = strings.TrimSpace(line)
+	return strings.TrimLeft(line, "#/ "), startsWithAny(line, "#", "//", "❌", "✅")
+}
+
+func isProgram(code string) bool {
+	for line := range strings.Lines(code) {
+		if startsWithAny(strings.TrimLeft(line, " \t"), "import ", "from ", "def ", "async ", "class ", "function ", "export ", "interface ",
+			"func ", "assert ", "expect(", "#!", "user:", "User:", "assistant:", "Assistant:") && containsAny(line, "(", "{", "import", "#!", `: "`) {
+			return true
+		}
+	}
+	return false
+}

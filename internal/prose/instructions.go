@@ -1,0 +1,165 @@
+package prose
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var headlessCall = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?:^|[\\s`(|;&\"])(claude(?: +--?[\\w-]+(?:[ =][\\w.,\"$-]+)?)*? +(?:-p|--print))(?:[\\s`]|$)")
+})
+
+// HeadlessCalls returns the offset of each instruction to run `claude -p`.
+func (r Reader) HeadlessCalls(text string) []int {
+	if !strings.Contains(text, "claude -") {
+		return nil
+	}
+	var offsets []int
+	for _, b := range blocks(text) {
+		if b.setting.rulesOut(r.Self != "") || b.isCode && !slices.Contains([]string{"", "bash", "sh", "shell", "zsh"}, b.language) {
+			continue
+		}
+		for start, end := range sentences(b.text) {
+			sentence := b.text[start:end]
+			if match := headlessCall().FindStringSubmatchIndex(sentence); match != nil && (b.isCode || instructs(sentence, match[2])) {
+				offsets = append(offsets, b.offset+start+match[2])
+			}
+		}
+	}
+	return offsets
+}
+
+// instructs reports whether a sentence tells the reader to run what stands at an offset.
+func instructs(sentence string, offset int) bool {
+	if hasKana(sentence) {
+		plain := plainJapanese.Replace(sentence)
+		return containsAny(plain, "実行", "起動", "呼び出", "使") && !endsInNegation(plain) && !leavesToOthers(plain) && !containsAny(plain, "禁止", "され")
+	}
+	words := tokens(sentence[:offset])
+	for i, word := range words {
+		describesSelf := i > 0 && words[i-1].word == "you" && word.word == "run"
+		if f, gerund := verbForce(word.word); (f != noVerb || word.word == "shell") && !describesSelf && commands(words, i, gerund) && !disowned(words[i:]) {
+			return true
+		}
+	}
+	return false
+}
+
+// Creation is an instruction to write an agent or a skill and then use it.
+type Creation struct {
+	Offset int
+	// Use is the offset of the sentence that uses it.
+	Use int
+	// Path is the file or folder as the text gives it.
+	Path string
+}
+
+var creationPatterns = sync.OnceValue(func() (patterns struct{ path, write, use, reload *regexp.Regexp }) {
+	patterns.path = regexp.MustCompile(`(?:\.claude|\$\{?CLAUDE_PLUGIN_ROOT\}?)/(?:agents|skills)/(?:([\w<>{}$\[\]-]+)(?:\.md|/SKILL\.md))?|\b(?:agents/([\w<>{}$\[\]-]+)\.md|skills/([\w<>{}$\[\]-]+)/SKILL\.md)`)
+	patterns.write = regexp.MustCompile(`(?i)\b(write|create|save|generate|edit|update|add|modify|rewrite)\b|作成|生成|書き|保存|編集|追加|更新`)
+	patterns.use = regexp.MustCompile(`(?i)\b(launch|spawn|dispatch|invoke|call|run|use|test|delegate to)\b (?:the )?(it\b|that (?:sub)?agent|that skill|(?:new|newly \w+|updated|generated|edited) (?:sub)?(?:agent|skill)|\x60?/?[\w:<>{}$\[\]-]+)|(そのエージェント|そのスキル|作成した|新しい|それを|[\w-]+)[^。]{0,20}?(?:起動|呼び出)`)
+	patterns.reload = regexp.MustCompile(`(?i)reload|restart|(new|next|fresh) session|再起動|リロード|再読み?込|(次|新しい)の?セッション`)
+	return patterns
+})
+
+// Creations returns each instruction to write a definition and use it within a few sentences, with no word of a reload.
+func (r Reader) Creations(text string) []Creation {
+	if !containsAny(text, "agents/", "skills/") || !mentionsWriting(text) {
+		return nil
+	}
+	patterns := creationPatterns()
+	if patterns.reload.MatchString(text) {
+		return nil
+	}
+	const reach = 4
+	var (
+		found   []Creation
+		pending Creation
+		name    string
+		left    int
+	)
+	for _, b := range blocks(text) {
+		if b.isCode || b.setting.rulesOut(r.Self != "") {
+			continue
+		}
+		for start, end := range sentences(b.text) {
+			sentence, from := b.text[start:end], 0
+			if match := writtenPath(sentence); match != nil {
+				parts := patterns.path.FindStringSubmatch(sentence)
+				pending, name = Creation{Offset: b.offset + start + match[0], Path: parts[0]}, parts[1]+parts[2]+parts[3]
+				left, from = reach, match[1]
+			}
+			if left--; left >= 0 && uses(sentence, from, name) {
+				pending.Use, left = b.offset+end-len(strings.TrimLeft(sentence[from:], " \t\r\n")), 0
+				found = append(found, pending)
+			}
+		}
+	}
+	return found
+}
+
+// mentionsWriting is a first look, at only the lines that name such a folder.
+func mentionsWriting(text string) bool {
+	for _, folder := range []string{"agents/", "skills/"} {
+		end := 0
+		for at := range indexes(text, folder) {
+			if at < end {
+				continue
+			}
+			line, _, _ := strings.Cut(text[at:], "\n")
+			end = at + len(line)
+			line = text[strings.LastIndexByte(text[:at], '\n')+1 : end]
+			if containsAny(line, "rite", "reate", "ave ", "enerate", "dit ", "pdate", "dd ", "odify") || hasKana(line) {
+				if writtenPath(line) != nil {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// writtenPath locates a definition's path in a sentence that orders it to be written.
+func writtenPath(sentence string) []int {
+	patterns := creationPatterns()
+	path := patterns.path.FindStringIndex(sentence)
+	if path == nil {
+		return nil
+	}
+	if hasKana(sentence) {
+		if patterns.write.MatchString(sentence[path[1]:]) && !endsInNegation(sentence) {
+			return path
+		}
+		return nil
+	}
+	words := tokens(sentence[:path[0]])
+	for i, word := range words {
+		if patterns.write.MatchString(word.word) && commands(words, i, false) {
+			return path
+		}
+	}
+	return nil
+}
+
+// uses reports whether a sentence, from an offset on, orders the use of what was just written.
+func uses(sentence string, from int, name string) bool {
+	for _, match := range creationPatterns().use.FindAllStringSubmatchIndex(sentence[from:], -1) {
+		if match[2] < 0 {
+			phrase := sentence[from+match[0] : from+match[1]]
+			if (name != "" && strings.Contains(phrase, name) || containsAny(phrase, "その", "それ", "作成した", "新しい")) &&
+				commandsInJapanese(sentence[from+match[1]:]) && !leavesToOthers(sentence) {
+				return true
+			}
+			continue
+		}
+		words := tokens(sentence[:from+match[3]])
+		verb, object := strings.ToLower(sentence[from+match[2]:from+match[3]]), strings.Trim(sentence[from+match[4]:from+match[5]], "`/")
+		meansIt := name != "" && strings.HasSuffix(object, name) || strings.Contains(object, " ") || object == "it" && verb != "test" && verb != "use"
+		if meansIt && commands(words, len(words)-1-strings.Count(verb, " "), false) {
+			return true
+		}
+	}
+	return false
+}

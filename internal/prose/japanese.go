@@ -1,0 +1,113 @@
+package prose
+
+import "strings"
+
+var (
+	strongVerbs = []string{"起動", "呼び出", "呼出", "呼ぶ", "呼ん", "委譲", "委任", "ディスパッチ", "スポーン", "立ち上げ", "spawn", "dispatch"}
+	weakVerbs   = []string{"実行", "使用", "利用", "使っ", "使い", "使う", "依頼", "任せ"}
+	toolNames   = []string{"Taskツール", "Agentツール", "Tasktool", "Agenttool", "TaskTool", "AgentTool", "タスクツール"}
+	otherActors = []string{"オーケストレーター", "オーケストレータ", "呼び出し元", "呼び出し側", "親", "親エージェント", "メイン", "メインエージェント",
+		"メインスレッド", "メインセッション", "ユーザー", "ユーザ", "上位"}
+	plainJapanese = strings.NewReplacer(" ", "", "*", "", "`", "", "　", "")
+)
+
+func (r Reader) inJapanese(sentence string) (Order, bool) {
+	plain := plainJapanese.Replace(sentence)
+	if leavesToOthers(plain) || containsAny(plain, "禁止", "不可", "❌", "てはいけ", "てはなら", "例:", "例：", "例えば") {
+		return Order{}, false
+	}
+	if calls := r.calls(sentence); len(calls) > 0 {
+		calls[0].Names = r.typedNames(sentence)
+		return calls[0], !endsInNegation(plain) && !containsAny(plain, "されま", "される")
+	}
+	for i := range sentence {
+		verb, f := verbAt(sentence[i:])
+		if f == noVerb || !commandsInJapanese(plainJapanese.Replace(sentence[i+len(verb):])) || inQuotes(sentence[:i]) {
+			continue
+		}
+		before, names := plainJapanese.Replace(sentence[:i]), r.namesInJapanese(sentence)
+		explicit := containsAny(before, toolNames...)
+		object := strings.TrimRight(trimManner(before), "をにへ")
+		isDispatch := strings.HasSuffix(object, "サブエージェント") || strings.HasSuffix(object, "subagent") ||
+			f == strong && containsAny(before, "エージェントを", "エージェントに") || f == strong && strings.HasSuffix(object, "エージェント") ||
+			len(names) > 0 && names[0].Offset < i && (f == strong || strings.HasSuffix(object, "エージェント"))
+		if explicit || isDispatch {
+			return Order{Offset: i, Names: names, Explicit: explicit}, !endsInNegation(plain)
+		}
+	}
+	return Order{}, false
+}
+
+func verbAt(text string) (string, force) {
+	for f, verbs := range [][]string{weak: weakVerbs, strong: strongVerbs} {
+		for _, verb := range verbs {
+			if strings.HasPrefix(text, verb) {
+				return verb, force(f)
+			}
+		}
+	}
+	return "", noVerb
+}
+
+// trimManner drops a closing "in parallel" or the like, which stands between the object and its verb.
+func trimManner(text string) string {
+	for _, manner := range []string{"並列で", "並列に", "並列", "同時に", "順に", "順次", "必ず", "再"} {
+		text = strings.TrimSuffix(text, manner)
+	}
+	return text
+}
+
+// leavesToOthers reports that someone else dispatches, or that this agent is the one dispatched.
+func leavesToOthers(plain string) bool {
+	for _, actor := range otherActors {
+		if containsAny(plain, actor+"が", actor+"は", actor+"から", actor+"側", actor+"の責務", actor+"の役割", actor+"に依頼", actor+"に任せ") {
+			// "If the user asks, …" is still an order.
+			if _, after, _ := strings.Cut(plain, actor); !containsAny(after, "場合", "たら", "とき") {
+				return true
+			}
+		}
+	}
+	return containsAny(plain, "本エージェントを", "このエージェントを", "このサブエージェントを", "を提案", "を推奨", "よう依頼", "よう促", "よう伝え")
+}
+
+// commandsInJapanese judges a verb by what follows it: passives, negatives and nouns such as "起動時" are no orders.
+func commandsInJapanese(after string) bool {
+	after = strings.TrimSpace(after)
+	if startsWithAny(after, "しない", "しません", "しな", "した", "して良いか", "している", "していま", "する場合", "する際", "するとき", "する時",
+		"する前", "するの", "するか", "する必要はな", "することはな", "することはでき", "することができな", "す場合", "す際", "すの", "すことは", "し元", "し側", "し方", "し時",
+		"しは", "しが", "しの", "し先", "し後", "し前") {
+		return false
+	}
+	return after == "" || startsWithAny(after, "し", "する", "す", "せよ", "て", "で", "ます", "る", "こと", "。", "、", ":", "：", "（", "(", "）", ")", "→") &&
+		!startsWithAny(after, "でき")
+}
+
+func endsInNegation(plain string) bool {
+	plain = strings.TrimRight(plain, "。.\r\n")
+	for _, ending := range []string{"ない", "ないこと", "ません", "ないでください", "不要"} {
+		if strings.HasSuffix(plain, ending) {
+			return true
+		}
+	}
+	return false
+}
+
+func inQuotes(before string) bool { return strings.Count(before, "「") > strings.Count(before, "」") }
+
+// namesInJapanese returns the agents that stand as an object or before the word for agent.
+func (r Reader) namesInJapanese(sentence string) (names []Name) {
+	for i := 0; i < len(sentence); i++ {
+		length := nameLength(sentence[i:])
+		if length == 0 {
+			continue
+		}
+		name, after := sentence[i:i+length], strings.TrimLeft(sentence[i+length:], " `*」")
+		beforeNoun := startsWithAny(after, "サブエージェント", "エージェント")
+		if isCommand := i > 0 && sentence[i-1] == '/'; !isCommand &&
+			(beforeNoun && strings.Contains(name, ":") || (beforeNoun || startsWithAny(after, "を", "に", "へ")) && r.IsAgent(name)) {
+			names = append(names, Name{Text: name, Offset: i})
+		}
+		i += length
+	}
+	return names
+}

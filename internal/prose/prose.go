@@ -1,0 +1,124 @@
+// Package prose finds the orders in an agent's or skill's text, in English and Japanese. An order to dispatch counts;
+// an example, a prohibition, a hand-back to the caller or code about something else does not. Where it cannot tell,
+// it finds nothing.
+package prose
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Name is the name of an agent in the text. Offsets are bytes from the start of the text.
+type Name struct {
+	Text   string
+	Offset int
+	// Typed reports that it is the literal value of a subagent_type, which the model will copy.
+	Typed bool
+}
+
+// Order is an instruction to dispatch a subagent.
+type Order struct {
+	Offset int
+	Names  []Name
+	// Explicit reports that it names the Agent or Task tool, or a subagent_type.
+	Explicit bool
+	// Background reports that it asks for run_in_background.
+	Background bool
+}
+
+// Reader reads the body of one definition.
+type Reader struct {
+	// IsAgent reports whether a word is the name of an agent.
+	IsAgent func(name string) bool
+	// Self is the name of the agent whose body it is, or "" for a skill.
+	Self string
+}
+
+// Orders returns the orders to dispatch in a Markdown text.
+func (r Reader) Orders(text string) []Order {
+	// Parsing Markdown costs far more than this first look, and most texts have no order.
+	if !r.mayOrder(text) {
+		return nil
+	}
+	var orders []Order
+	for _, b := range blocks(text) {
+		if b.setting.rulesOut(r.Self != "") {
+			continue
+		}
+		var found []Order
+		if b.isCode {
+			found = r.inCode(b)
+		} else {
+			found = r.inProse(b.text)
+		}
+		for _, order := range found {
+			if !order.Explicit && b.setting.describesPeers() {
+				continue
+			}
+			order.Background = asksForBackground(b.text)
+			orders = append(orders, order.moved(b.offset))
+		}
+	}
+	slices.SortStableFunc(orders, func(a, b Order) int { return cmp.Compare(a.Offset, b.Offset) })
+	return orders
+}
+
+func (o Order) moved(by int) Order {
+	o.Offset += by
+	for i := range o.Names {
+		o.Names[i].Offset += by
+	}
+	return o
+}
+
+// mayOrder reports whether a line, with the next in case it is wrapped, reads as an order when taken out of context.
+func (r Reader) mayOrder(text string) bool {
+	if strings.Contains(text, typeKey) || strings.Contains(text, "Task(") || strings.Contains(text, "Agent(") {
+		return true
+	}
+	for start, end := range linesWithVerbs(text) {
+		if rest := strings.TrimLeft(text[end:], " \t"); rest != "" && (isLetter(rest[0]) || rest[0] == '`' || rest[0] >= 0x80) {
+			next, _, _ := strings.Cut(rest, "\n")
+			end = len(text) - len(rest) + len(next)
+		}
+		if len(r.inProse(text[start:end])) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (r Reader) inProse(text string) []Order {
+	var orders []Order
+	for start, end := range sentences(text) {
+		sentence := text[start:end]
+		var (
+			order Order
+			found bool
+		)
+		if hasKana(sentence) {
+			order, found = r.inJapanese(sentence)
+		} else {
+			order, found = r.inEnglish(sentence)
+		}
+		if found {
+			orders = append(orders, order.moved(start))
+		}
+	}
+	return orders
+}
+
+func asksForBackground(text string) bool {
+	_, rest, found := strings.Cut(text, "run_in_background")
+	rest = strings.TrimLeft(rest, "`\"'*:= ")
+	return found && (strings.HasPrefix(rest, "true") || strings.HasPrefix(rest, "True"))
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func startsWithAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(text, part) })
+}
