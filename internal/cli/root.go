@@ -35,6 +35,7 @@ func newRootCommand(con *console.Console) *cobra.Command {
 	root.SetErr(con.Err)
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newInitCommand(con), newBuildCommand(con), newPlanCommand(con),
 		newRunCommand(con), newResumeCommand(con), newRunsCommand(con), newShowCommand(con), newReplayCommand(con),
 		newPruneCommand(con), newTestCommand(con),
 		newLintCommand(con), newInspectCommand(con), newExplainCommand(con),

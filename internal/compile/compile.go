@@ -47,7 +47,9 @@ type Plugin struct {
 	Files []File
 	// Patterns names those that have a Queen skill.
 	Patterns []string
-	Warnings diag.List
+	// InstallID is NAME@MARKETPLACE, or "" if the library has no marketplace that offers the plugin.
+	InstallID string
+	Warnings  diag.List
 }
 
 type compiler struct {
@@ -85,7 +87,7 @@ func LibraryFS(dir string, files fs.FS) (*Plugin, error) {
 		return nil, err
 	}
 	if len(contents.Plans)+len(contents.Workers) == 0 {
-		return nil, fmt.Errorf("%s %w", dir, ErrEmpty)
+		return nil, fmt.Errorf("the library in %q %w", dir, ErrEmpty)
 	}
 	if err := c.compile(contents, shelf{files, c.sourcePath}); err != nil {
 		return nil, err
@@ -99,6 +101,7 @@ func LibraryFS(dir string, files fs.FS) (*Plugin, error) {
 }
 
 func (c *compiler) compile(contents *patterns.Contents, own shelf) error {
+	c.InstallID = installID(own.files)
 	c.addServers(own.files)
 	for _, dir := range []string{"skills", "scripts", "design-notes", "LICENSE"} {
 		c.copyTree(own, dir)
@@ -196,7 +199,7 @@ func (c *compiler) addQueens(plans []*patterns.Plan, workers []*patterns.Worker)
 	}
 	chooser := workers[slices.IndexFunc(workers, func(worker *patterns.Worker) bool { return worker.Agent == butler })]
 	body, err := queen.Entry(plugin, chooser, plans)
-	c.addSkill(EntrySkill, fmt.Sprintf("Choose the pattern of %s that fits a request, and run it.", c.Name), "<what you want done>", diag.Position{}, body)
+	c.addSkill(EntrySkill, fmt.Sprintf("Choose which of the %s plugin's patterns fits a request, and run it.", c.Name), "<what you want done>", diag.Position{}, body)
 	return err
 }
 

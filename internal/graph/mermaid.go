@@ -44,11 +44,11 @@ type flow struct {
 
 // The shapes of nodes.
 const (
-	box      = `["%s"]`
-	rounded  = `(["%s"])`
-	hexagon  = `{{"%s"}}`
-	framed   = `[["%s"]]`
-	parallel = `[/"%s"/]`
+	box     = `["%s"]`
+	rounded = `(["%s"])`
+	hexagon = `{{"%s"}}`
+	framed  = `[["%s"]]`
+	slanted = `[/"%s"/]`
 )
 
 func (c *chart) declare(format string, arguments ...any) {
@@ -125,7 +125,7 @@ func (c *chart) work(phase *patterns.Phase) flow {
 	case phase.Verb == patterns.Subpattern:
 		shape = framed
 	case phase.Verb == patterns.Synthesize || phase.Verb == patterns.Rollup:
-		shape = parallel
+		shape = slanted
 	}
 	name := c.node(shape, label)
 	return flow{entry: name, onward: []way{{from: name}}}

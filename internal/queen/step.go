@@ -1,7 +1,6 @@
 package queen
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -38,7 +37,7 @@ type step struct {
 
 	StepIDs                    []string
 	AllPassStep, RepeatedAfter string
-	MayExit, MayRepeat         bool
+	BodyExits, BodyRepeats     bool
 	Successes                  []string
 }
 
@@ -208,12 +207,12 @@ func (at place) repeat(s *step, seen sight) {
 	s.Inner = at.sequence(s.Body, sight{})
 	for _, inner := range s.Body {
 		s.StepIDs = append(s.StepIDs, inner.ID)
-		s.MayExit, s.MayRepeat = s.MayExit || inner.MayChoose(patterns.Exit), s.MayRepeat || inner.MayChoose(patterns.Repeat)
+		s.BodyExits, s.BodyRepeats = s.BodyExits || inner.MayChoose(patterns.Exit), s.BodyRepeats || inner.MayChoose(patterns.Repeat)
 	}
 	if s.Stop.AllPass != "" {
 		s.AllPassStep, s.Successes = s.Body[s.StepWith(s.Stop.AllPass)].ID, []string{patterns.StoppedByAllPass}
 	}
-	if s.MayExit {
+	if s.BodyExits {
 		s.Successes = append(s.Successes, patterns.StoppedByExit)
 	}
 }
@@ -242,7 +241,7 @@ func newMenu(question *patterns.Decision) *menu {
 		options = append(options, m.Later)
 	}
 	for ; len(options) > mostOptions; options = options[mostOptions-1:] {
-		m.More = cmp.Or(m.More, unused("More choices"))
+		m.More = unused("More choices")
 		m.Pages = append(m.Pages, append(slices.Clone(options[:mostOptions-1]), m.More))
 	}
 	m.Pages = append(m.Pages, options)

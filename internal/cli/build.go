@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/syntax"
+
+	"hubspoke/internal/compile"
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/outdir"
+	"hubspoke/patterns"
+)
+
+type buildOptions struct {
+	check, force bool
+	format       string
+}
+
+// buildResult is what --format json prints.
+type buildResult struct {
+	Plugin  string `json:"plugin"`
+	Version string `json:"version"`
+	Dir     string `json:"dir"`
+	Status  string `json:"status"`
+	*outdir.Diff
+	Warnings diag.List `json:"warnings"`
+}
+
+// The statuses of a build.
+const (
+	buildCurrent = "current"
+	buildWritten = "written"
+	buildDrifted = "drifted"
+	buildRefused = "refused"
+)
+
+func newBuildCommand(con *console.Console) *cobra.Command {
+	var options buildOptions
+	cmd := &cobra.Command{
+		Use:   "build [DIR]",
+		Short: "Compile a library into a Claude Code plugin",
+		Long: "Compile the library at or above DIR into its plugin folder. A file there that hubspoke did not write,\n" +
+			"or that was edited since, is never replaced or removed without --force.",
+		Example: `  hubspoke build
+  hubspoke build --check    # in CI: exit 1 if plugin/ is out of date`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			dir, err := libraryAt(append(args, ".")[0])
+			if err != nil {
+				return err
+			}
+			return build(con, dir, options)
+		},
+	}
+	cmd.Flags().BoolVar(&options.check, "check", false, "write nothing, and fail if a build would change anything")
+	cmd.Flags().BoolVar(&options.force, "force", false, "replace edited and foreign files that are in the way")
+	cmd.MarkFlagsMutuallyExclusive("check", "force")
+	addFormatFlag(cmd, &options.format)
+	return cmd
+}
+
+// libraryAt returns the library that a folder is, or is in.
+func libraryAt(dir string) (string, error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("there is no folder %s", dir)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "patterns")); err == nil {
+		return filepath.Clean(dir), nil
+	}
+	if root, found := patterns.FindRoot(dir); found {
+		return root, nil
+	}
+	return "", fmt.Errorf("there is no %s in %s or above it; start a library with: hubspoke init DIR", patterns.SettingsFile, dir)
+}
+
+func build(con *console.Console, dir string, options buildOptions) error {
+	plugin, err := compile.Library(dir)
+	if errors.Is(err, compile.ErrEmpty) {
+		return fmt.Errorf("nothing to build: %w", err)
+	} else if err != nil {
+		return err
+	}
+	diff, err := outdir.Compare(dir, plugin.Files)
+	if err != nil {
+		return err
+	}
+	result := buildResult{plugin.Name, plugin.Version, filepath.Join(dir, compile.OutputDir), buildWritten, diff, append(diag.List{}, plugin.Warnings...)}
+	switch {
+	case len(diff.Changes) == 0:
+		result.Status = buildCurrent
+	case options.check:
+		result.Status = buildDrifted
+	case len(diff.Conflicts()) > 0 && !options.force:
+		result.Status = buildRefused
+	}
+	if !options.check && result.Status != buildRefused {
+		if err := diff.Apply(); err != nil {
+			return err
+		}
+	}
+	if options.format == formatJSON {
+		err = writeJSON(con.Out, result)
+	} else {
+		fmt.Fprint(con.Err, plugin.Warnings.Error())
+		_, err = fmt.Fprint(con.Out, diag.Printable(buildText(result, plugin, dir, options)))
+	}
+	if err == nil && (result.Status == buildDrifted || result.Status == buildRefused) {
+		return exitFailed
+	}
+	return err
+}
+
+// mostListedChanges is how many harmless changes a build names before it only counts them.
+const mostListedChanges = 12
+
+func buildText(result buildResult, plugin *compile.Plugin, dir string, options buildOptions) string {
+	var b strings.Builder
+	changes := result.Changes
+	if result.Status == buildRefused || result.Status == buildWritten && len(changes) > mostListedChanges {
+		changes = result.Conflicts()
+	}
+	for _, change := range changes {
+		fmt.Fprintf(&b, "%-6s %s", change.Action, diag.OneLine(filepath.Join(dir, change.Path)))
+		if change.Conflict != "" {
+			fmt.Fprintf(&b, " (%s)", change.Conflict)
+		}
+		b.WriteString("\n")
+	}
+	for _, kept := range result.Kept {
+		fmt.Fprintf(&b, "keep   %s (hubspoke did not write it)\n", diag.OneLine(filepath.Join(dir, kept)))
+	}
+	switch result.Status {
+	case buildRefused:
+		b.WriteString("Nothing was written, since these changes would lose work. Move it into the library, or give it up with --force.\n")
+	case buildDrifted:
+		fmt.Fprintf(&b, "%s is out of date. Run hubspoke build, and commit the result.\n", result.Dir)
+	case buildCurrent:
+		fmt.Fprintf(&b, "%s is up to date.\n", result.Dir)
+	default:
+		fmt.Fprintf(&b, "Built %s %s in %s. Files changed: %d.\n", plugin.Name, plugin.Version, result.Dir, len(result.Changes))
+	}
+	if !options.check && result.Status != buildRefused {
+		b.WriteString(loadingAdvice(plugin, dir))
+	}
+	return b.String()
+}
+
+func loadingAdvice(plugin *compile.Plugin, dir string) string {
+	advice := "\nTry it:      claude --plugin-dir " + shellPath(filepath.Join(dir, compile.OutputDir)) + "\n"
+	if plugin.InstallID != "" {
+		advice += fmt.Sprintf("Install it:  claude plugin marketplace add %s && claude plugin install %s\n", shellPath(dir), shellWord(plugin.InstallID))
+	}
+	if len(plugin.Patterns) > 0 {
+		advice += fmt.Sprintf("Use it:      /%s:%s TEXT, or /%[1]s:%[3]s TEXT\n", plugin.Name, compile.EntrySkill, plugin.Patterns[0])
+	}
+	return advice + "A running Claude Code sees a build only after /reload-plugins or a restart (C6).\n"
+}
+
+// shellPath returns a path for a command line, in a form that cannot be taken for a flag or for OWNER/REPO.
+func shellPath(path string) string {
+	if path == "." || path == ".." {
+		path += "/"
+	} else if filepath.IsLocal(path) {
+		path = "./" + filepath.ToSlash(path)
+	}
+	return shellWord(path)
+}
+
+func shellWord(text string) string {
+	if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil {
+		return quoted
+	}
+	return text // Only a NUL cannot be quoted, and no path holds one.
+}

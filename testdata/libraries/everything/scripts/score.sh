@@ -1,0 +1,3 @@
+#!/bin/sh
+read -r call
+printf '{"verdict": "pass", "score": %d}\n' "${#call}"
