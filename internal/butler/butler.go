@@ -33,17 +33,24 @@ type Butler struct {
 
 // New returns the Butler for a library's patterns and the built-in ones.
 func New(library *patterns.Library) (*Butler, error) {
-	b := &Butler{}
-	names := []any{}
+	var plans []*patterns.Plan
 	for _, from := range []*patterns.Library{library, patterns.BuiltIn()} {
 		contents, err := from.LoadAll()
 		if err != nil {
 			return nil, err
 		}
-		for _, plan := range contents.Plans {
-			if b.named(plan.Name) == nil {
-				b.offered, names = append(b.offered, plan), append(names, plan.Name)
-			}
+		plans = append(plans, contents.Plans...)
+	}
+	return Among(plans)
+}
+
+// Among returns the Butler for the given plans. Of two with one name, the first is on offer.
+func Among(plans []*patterns.Plan) (*Butler, error) {
+	b := &Butler{}
+	names := []any{}
+	for _, plan := range plans {
+		if b.named(plan.Name) == nil {
+			b.offered, names = append(b.offered, plan), append(names, plan.Name)
 		}
 	}
 	var err error
@@ -97,6 +104,16 @@ func (b *Butler) Choose(ctx context.Context, request string, supplied []string, 
 	if err != nil {
 		return Choice{}, err
 	}
+	return b.Chosen(state)
+}
+
+// Errand returns the run that asks the Butler, for a driver that makes the call in its own way.
+func (b *Butler) Errand(request string) runner.Launch {
+	return runner.Launch{Plan: b.own, Input: b.input(request, nil)}
+}
+
+// Chosen reads the Butler's answer from its run.
+func (b *Butler) Chosen(state *phases.State) (Choice, error) {
 	report := state.Report()
 	if report.Status != phases.Done {
 		return Choice{}, errors.New("the Butler gave no answer: " + strings.TrimPrefix(report.Reason, "choose/butler: "))
@@ -108,7 +125,7 @@ func (b *Butler) Choose(ctx context.Context, request string, supplied []string, 
 	if choice.Plan == nil {
 		return choice, fmt.Errorf("the Butler found no pattern for this. %s", choice.Reason)
 	}
-	choice.fillSoleInput(request)
+	choice.fillSoleInput(jsonvalue.Field[string](state.Input(), "request"))
 	return choice, nil
 }
 

@@ -89,7 +89,7 @@ func (m message) failure(req Request) error {
 	case m.Subtype == "error_max_structured_output_retries":
 		return failure(InvalidResult, "the worker's result did not fit its schema: %s", excerpt(said))
 	case m.IsError || strings.HasPrefix(m.Subtype, "error"):
-		return explain(classify(m.APIErrorStatus, said), said)
+		return explain(Classify(m.APIErrorStatus, said), said)
 	case m.Turns != nil && *m.Turns == 0:
 		return failure(Permanent, "Claude Code ended without asking the model: %s", excerpt(said))
 	case len(req.Schema) > 0 && (len(m.StructuredOutput) == 0 || string(m.StructuredOutput) == "null"):
@@ -115,7 +115,7 @@ func serverFailure(messages []message) error {
 
 func withoutResult(ended process.Result) error {
 	said := cmp.Or(strings.TrimSpace(string(ended.Stderr)), string(ended.Stdout))
-	if kind := classify(0, said); kind != Transient {
+	if kind := Classify(0, said); kind != Transient {
 		return explain(kind, said)
 	}
 	return failure(Transient, "Claude Code ended without a result (%s): %s", ended.Status, excerpt(said))
@@ -137,7 +137,8 @@ var phrases = []struct {
 	}},
 }
 
-func classify(status int, said string) Kind {
+// Classify tells the kind of a failure from its HTTP status, or 0, and what Claude Code said of it.
+func Classify(status int, said string) Kind {
 	said = strings.ToLower(said)
 	for _, p := range phrases {
 		if slices.ContainsFunc(p.words, func(phrase string) bool { return strings.Contains(said, phrase) }) {

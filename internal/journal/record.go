@@ -24,6 +24,8 @@ type Mode string
 const (
 	Dry   Mode = "dry"
 	Local Mode = "local"
+	// Enforced runs begin inside Claude Code, where a plugin's hooks drive them.
+	Enforced Mode = "enforced"
 )
 
 // Record is one line of a journal. The first holds the Header; each later one holds an event, Stopped or a Note.
@@ -43,7 +45,7 @@ type Header struct {
 	Created time.Time `json:"created"`
 	Mode    Mode      `json:"mode"`
 	Pattern string    `json:"pattern"`
-	// Source is the pattern's absolute path, or the name of a built-in.
+	// Source is the pattern's absolute path, or the name of a built-in. It is empty for a plan that came compiled.
 	Source string `json:"source"`
 	// Dir is the working directory, and Root the folder that held .hubspoke when the run began.
 	Dir  string `json:"dir"`

@@ -51,3 +51,10 @@ func (c *capture) bytes() []byte {
 	gap := fmt.Appendf(nil, "\n[%d bytes left out]\n", c.total-int64(len(head)+len(tail)))
 	return slices.Concat(head, gap, tail)
 }
+
+// Clip shortens output that was captured elsewhere, as Command.Clip would have.
+func Clip(output []byte, limit int) []byte {
+	c := &capture{limit: limit}
+	_, _ = c.Write(output) // It cannot fail.
+	return c.bytes()
+}

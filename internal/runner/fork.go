@@ -19,10 +19,7 @@ import (
 // ForkFrom returns a new run with this one's input and its pattern as that now stands, which reuses what came
 // before the given phase. A dry run's fork is dry, since its answers are made up.
 func (r *Run) ForkFrom(phase string) (Launch, error) {
-	plan, err := patterns.BuiltIn().Load(r.Source)
-	if r.State.Plan().Library != "" {
-		plan, err = patterns.Load(r.Here(r.Source), r.store.Root)
-	}
+	plan, err := r.currentPlan()
 	if err != nil {
 		return Launch{}, err
 	}
@@ -36,6 +33,16 @@ func (r *Run) ForkFrom(phase string) (Launch, error) {
 		return Launch{}, fmt.Errorf("%s has no phase %q; %s", plan.Name, phase, diag.Suggest(phase, ids))
 	}
 	return Launch{Plan: plan, Input: r.State.Input(), Dir: r.Here(r.Dir), Script: r.Script(), Fork: &journal.Fork{Run: r.ID, From: phase}}, nil
+}
+
+func (r *Run) currentPlan() (*patterns.Plan, error) {
+	switch {
+	case r.Source == "":
+		return r.State.Plan(), nil
+	case r.State.Plan().Library == "":
+		return patterns.BuiltIn().Load(r.Source)
+	}
+	return patterns.Load(r.Here(r.Source), r.store.Root)
 }
 
 // redone is the part of a plan that a fork runs afresh.

@@ -151,14 +151,24 @@ func (r *Run) Commit(durable bool) error {
 	return r.write((*journal.Writer).Flush)
 }
 
+// Hosted reports that the run belongs to the hooks of a Claude Code session. Those cannot meter its calls, and
+// `resume`, which takes a run over from them, always does.
+func (r *Run) Hosted() bool { return r.Mode == journal.Enforced && !r.State.Limits().Metered }
+
+// Leave records that the session of a hosted run has let go of it. No process holds such a run between hooks,
+// so nothing else tells an interrupted one from one that is under way.
+func (r *Run) Leave() error {
+	r.stopped = summarize(r.State)
+	return r.write(func(w *journal.Writer) error {
+		return w.Append(&journal.Record{Event: phases.Event{At: time.Now().UnixMilli()}, Stopped: r.stopped})
+	})
+}
+
 // Close records where the run stands, unless calls are still under way, and lets go of it.
 func (r *Run) Close() error {
 	var err error
 	if r.stopped == nil && r.State.Status() != phases.Running {
-		r.stopped = summarize(r.State)
-		err = r.write(func(w *journal.Writer) error {
-			return w.Append(&journal.Record{Event: phases.Event{At: time.Now().UnixMilli()}, Stopped: r.stopped})
-		})
+		err = r.Leave()
 	}
 	if err == nil && r.Mode != journal.Dry {
 		err = r.Commit(true)
@@ -181,6 +191,9 @@ func summarize(state *phases.State) *journal.Stopped {
 			fmt.Fprintln(hash, node.ID(), node.StoppedBy, node.Report().Choice)
 		}
 	}
+	if report.Status == phases.Running {
+		report.Status = Interrupted
+	}
 	return &journal.Stopped{Status: report.Status, Calls: len(report.Calls), USD: report.USD, Digest: hex.EncodeToString(hash.Sum(nil)[:16])}
 }
 
@@ -202,7 +215,7 @@ func (r *Run) Difference() string {
 
 // Status is the engine's, but tells a run that is under way from one whose process has gone.
 func (r *Run) Status() phases.Status {
-	if status := r.State.Status(); status != phases.Running || r.Live || r.writer != nil {
+	if status := r.State.Status(); status != phases.Running || r.Live || r.writer != nil || r.Hosted() && r.stopped == nil {
 		return status
 	}
 	return Interrupted

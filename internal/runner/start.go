@@ -82,7 +82,9 @@ func Start(ctx context.Context, store journal.Store, launch Launch, settings Set
 func (l Launch) Header(mode journal.Mode) (*journal.Header, error) {
 	header := &journal.Header{Mode: mode, Source: l.Plan.Name, Fork: l.Fork}
 	var err error
-	if l.Plan.Library != "" {
+	if l.Plan.At.File == "" {
+		header.Source = ""
+	} else if l.Plan.Library != "" {
 		header.Source, err = filepath.Abs(l.Plan.At.File)
 	}
 	if err == nil {

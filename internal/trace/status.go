@@ -48,8 +48,8 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 	}
 	if run.Mode == journal.Dry {
 		facts = append(facts, "none really made")
-	} else {
-		facts = append(facts, Duration(state.Spent().Time), USD(state.Spent().USD))
+	} else if facts = append(facts, Duration(state.Spent().Time)); !run.Hosted() {
+		facts = append(facts, USD(state.Spent().USD))
 	}
 	line := fmt.Sprintf("%s %s (%s)", Mark(out, status), out.Paint(console.Bold, string(status)), strings.Join(facts, ", "))
 	if reason := state.Reason(); reason != "" {
@@ -80,6 +80,8 @@ func nextSteps(run *runner.Run, resume string) string {
 			phases.OutOfTime:  fmt.Sprintf(" --budget time=%s", 2*max(limits.Time, spent.Time)),
 		}[run.State.Pause().Cause]
 		fmt.Fprintf(&b, "Go on with:\n  %s%s\n", resume, raise)
+	case status == phases.Running && run.Hosted():
+		fmt.Fprintf(&b, "It is open in Claude Code. Take it over with:\n  %s\n", resume)
 	case status == runner.Interrupted:
 		fmt.Fprintf(&b, "Go on with:\n  %s\n", resume)
 	}
@@ -97,8 +99,12 @@ func WriteList(out *console.Stream, summaries []runner.Summary) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "RUN\tSTARTED\tMODE\tSTATUS\tCALLS\tCOST\tPATTERN")
 	for _, s := range summaries {
+		cost := USD(s.USD)
+		if s.Mode == journal.Enforced && s.USD == 0 {
+			cost = "-" // Claude Code tells hooks no costs.
+		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%s\t%s\n", diag.OneLine(s.Run), s.Created.Local().Format("2006-01-02 15:04"),
-			s.Mode, s.Status, s.Calls, USD(s.USD), diag.OneLine(cmp.Or(s.Error, s.Pattern)))
+			s.Mode, s.Status, s.Calls, cost, diag.OneLine(cmp.Or(s.Error, s.Pattern)))
 	}
 	return table.Flush()
 }

@@ -57,6 +57,10 @@ func (m Machine) check(ctx context.Context, try phases.Try) outcome {
 	if err != nil {
 		return outcome{fault: phases.Permanent, err: err}
 	}
+	return checkOutcome(result)
+}
+
+func checkOutcome(result process.Result) outcome {
 	verdict := patterns.Pass
 	if result.ExitCode != 0 {
 		verdict = patterns.FailVerdict

@@ -62,21 +62,26 @@ func (m Machine) Perform(ctx context.Context, try phases.Try) (phases.Event, err
 	case patterns.CheckWorker:
 		result = m.check(limited, try)
 	}
-	if result.err == nil {
-		// What cannot be read back must not reach the journal.
-		if _, err := jsonvalue.Decode(result.answer); err != nil {
-			result.fault, result.err = phases.Invalid, fmt.Errorf("invalid result: it is not JSON: %w", err)
-		}
-	}
 	switch {
-	case result.err == nil:
-		return phases.Event{Answered: &phases.Answered{Call: try.ID, Result: result.answer, USD: result.usd}}, nil
-	case ctx.Err() != nil:
+	case result.err != nil && ctx.Err() != nil:
 		return phases.Event{}, ctx.Err()
 	case errors.Is(result.err, errTimedOut):
 		result.fault, result.err = phases.TimedOut, fmt.Errorf("timed out after %s", try.Timeout)
 	}
-	return phases.Event{Failed: &phases.Failed{Call: try.ID, Kind: result.fault, Message: result.err.Error(), USD: result.usd}}, nil
+	return result.event(try), nil
+}
+
+func (o outcome) event(try phases.Try) phases.Event {
+	if o.err == nil {
+		// What cannot be read back must not reach the journal.
+		if _, err := jsonvalue.Decode(o.answer); err != nil {
+			o.fault, o.err = phases.Invalid, fmt.Errorf("invalid result: it is not JSON: %w", err)
+		}
+	}
+	if o.err == nil {
+		return phases.Event{Answered: &phases.Answered{Call: try.ID, Result: o.answer, USD: o.usd}}
+	}
+	return phases.Event{Failed: &phases.Failed{Call: try.ID, Kind: o.fault, Message: o.err.Error(), USD: o.usd}}
 }
 
 // outcome is an answer, or an error with its kind.
