@@ -2,7 +2,6 @@ package patterns
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,15 +13,19 @@ import (
 // checker walks a pattern in plan order and checks each reference against what has run by then.
 type checker struct {
 	*patternReader
-	outputs *outputTypes
 	// names holds what the current phase can see.
 	names expression.Fields
 	// around lists the phases that contain the current one, outermost first, and then that one itself.
 	around []*Phase
+	// previous holds the phases of the cycles around the current one.
+	previous expression.Fields
+	// escalations are the `escalate` phases so far.
+	escalations []string
+	offered     map[offer]bool
 }
 
 func (r *patternReader) check() {
-	c := &checker{patternReader: r, outputs: newOutputTypes(r.subpatterns), names: expression.Fields{}}
+	c := &checker{patternReader: r, names: expression.Fields{}, previous: expression.Fields{}, offered: map[offer]bool{}}
 	switch {
 	case r.inputBroken:
 		c.names["input"] = anything
@@ -44,6 +47,9 @@ func (c *checker) sequence(phases []*Phase) {
 
 // phase checks a phase, and leaves the names as it found them.
 func (c *checker) phase(phase *Phase) {
+	if c.gaveUp() {
+		return
+	}
 	c.around = append(c.around, phase)
 	defer func() { c.around = c.around[:len(c.around)-1] }()
 
@@ -70,13 +76,14 @@ func (c *checker) phase(phase *Phase) {
 	case Subpattern:
 		c.bindings(phase)
 	case Escalate:
+		c.escalations = append(c.escalations, phase.ID)
 		for _, source := range phase.Sources {
-			c.offerSpecialists(c.byID[source.ID], phase.To, map[*Phase]bool{})
+			c.offerSpecialists(c.byID[source.ID], phase.To)
 		}
 	case Rollup:
-		for earlier := range All(c.pattern.Phases...) {
-			if _, ran := c.names[earlier.ID]; ran && earlier.Verb == Escalate {
-				phase.Escalations = append(phase.Escalations, earlier.ID)
+		for _, id := range c.escalations {
+			if _, ran := c.names[id]; ran {
+				phase.Escalations = append(phase.Escalations, id)
 			}
 		}
 	case Run, Synthesize:
@@ -85,18 +92,31 @@ func (c *checker) phase(phase *Phase) {
 
 // typeOf checks an expression that was written at n.
 func (c *checker) typeOf(n *yamltree.Node, source, guard string) expression.Type {
-	if source == "" {
+	if source == "" || c.gaveUp() {
 		return anything
 	}
 	t, problems := expression.Check(source, expression.Scope{Names: c.names, Explain: c.whyUnseen, Guard: guard})
+	if problems == nil {
+		return t
+	}
+	before := len(c.Mistakes)
+	// A list that YAML has read has no text of its own to point into, but its items do.
+	for _, item := range n.Items {
+		if !item.Quoted && item.Kind != yamltree.Map {
+			c.typeOf(item, c.expression(item), guard)
+		}
+	}
+	if len(c.Mistakes) > before {
+		return anything
+	}
 	for _, problem := range problems {
+		if !n.Quoted && !n.Block && strings.HasPrefix(problem.Message, "invalid") && strings.Contains(n.Source.Line(n.Line), source+" #") {
+			problem.Fix = "YAML takes # for the start of a comment; if it is part of the expression, put the whole in quotes"
+		}
 		leadingSpace := strings.Index(n.Text, source)
 		c.Mistakes = append(c.Mistakes, n.MistakeAt(max(leadingSpace, 0)+problem.Offset, problem.Message, problem.Fix))
 	}
-	if problems != nil {
-		return anything
-	}
-	return t
+	return anything
 }
 
 func (c *checker) expect(n *yamltree.Node, source, guard string, kinds ...expression.Kind) expression.Type {
@@ -113,10 +133,12 @@ func (c *checker) whyUnseen(path string) (message, fix string) {
 	id, previous := strings.CutPrefix(path, "previous.")
 	other := c.byID[id]
 	switch {
-	case path == "previous" || previous && c.names["previous"].Fields == nil:
+	case path == "previous" || previous && len(c.previous) == 0:
 		return `"previous" is the round before, so it exists only in a cycle`, "name an earlier phase by its id"
 	case path == "item":
 		return `"item" exists only for the work of a phase with "each"`, "add each: with a list"
+	case path == "round" && other == nil:
+		return `"round" exists only in a cycle`, "after a cycle, its id has the field rounds"
 	case strings.HasPrefix(path, "input.") && c.pattern.Input == nil:
 		return fmt.Sprintf("unknown field %q: this pattern declares no input", path[len("input."):]), fmt.Sprintf("add input: {%s: string}", path[len("input."):])
 	case other == nil:
@@ -125,7 +147,7 @@ func (c *checker) whyUnseen(path string) (message, fix string) {
 		return fmt.Sprintf("%q is not a phase of this cycle, so it has no round before", id), "write just " + id
 	}
 	fix = "move it above this phase"
-	if _, inCycle := c.names["previous"].Fields[id]; inCycle {
+	if _, inCycle := c.previous[id]; inCycle {
 		fix = fmt.Sprintf("for the round before, write previous.%s", id)
 	}
 	if slices.Contains(c.around, other) {
@@ -142,9 +164,9 @@ func (c *checker) whyUnseen(path string) (message, fix string) {
 func (c *checker) reference(ref Ref) {
 	names := c.names
 	if ref.Previous {
-		names = c.names["previous"].Fields
+		names = c.previous
 	}
-	if _, seen := names[ref.ID]; seen && c.byID[ref.ID] != nil {
+	if _, seen := names[ref.ID]; seen && c.byID[ref.ID] != nil || slices.Contains(c.reservedIDs, ref.ID) || c.gaveUp() {
 		return
 	}
 	if ref.ID == "input" {
@@ -187,17 +209,29 @@ func (c *checker) gate(phase *Phase) {
 }
 
 func (c *checker) cycle(phase *Phase) {
-	outer := c.names
-	defer func() { c.names = outer }()
-	c.names = maps.Clone(outer)
-	previous := expression.Fields{}
-	maps.Copy(previous, outer["previous"].Fields)
-	c.outputs.exportInner(previous, phase, true)
-	c.names["previous"] = expression.ObjectOf(previous)
-	if c.byID["round"] == nil {
-		c.names["round"] = number
+	if _, nested := c.names["previous"]; !nested {
+		c.names["previous"] = expression.ObjectOf(c.previous)
+		defer delete(c.names, "previous")
+		if c.byID["round"] == nil {
+			c.names["round"] = number
+			defer delete(c.names, "round")
+		}
 	}
+	// The phases of a cycle inside another were in `previous` already, and stay there.
+	var added []string
+	for inner := range All(phase.Body...) {
+		if _, there := c.previous[inner.ID]; !there {
+			added = append(added, inner.ID)
+		}
+	}
+	c.outputs.exportInner(c.previous, phase, true)
 	c.sequence(phase.Body)
+	for inner := range All(phase.Body...) {
+		delete(c.names, inner.ID)
+	}
+	for _, id := range added {
+		delete(c.previous, id)
+	}
 	c.stopsOn(phase, phase.Stop.allPassNode, phase.Stop.AllPass)
 	c.stopsOn(phase, phase.Stop.repeatedInNode, phase.Stop.RepeatedIn)
 }
@@ -220,7 +254,7 @@ func (c *checker) bindings(phase *Phase) {
 	given := map[string]bool{}
 	for i, binding := range phase.With {
 		pair := with.Pairs[i]
-		t := c.typeOf(pair.Value, binding.Expr, phase.If)
+		t := c.bound(pair.Value, binding.Expr, phase.If)
 		if sub == nil || sub.Input == nil {
 			continue
 		}
@@ -234,6 +268,8 @@ func (c *checker) bindings(phase *Phase) {
 		t.Nullable = t.Nullable && field.Required && !wanted.Nullable
 		if message, fix := t.Mismatch(binding.Expr, wanted.Kind); message != "" && wanted.Kind != expression.Any {
 			c.Report(pair.Value, message, fix)
+		} else if has, needs := t.Element().Kind, wanted.Element().Kind; has != needs && min(has, needs) != expression.Any {
+			c.Report(pair.Value, fmt.Sprintf("each item here is %s, but input %q needs %s", has, field.Name, needs), "pick the values with map()")
 		} else if len(t.Enum) == 1 && wanted.Enum != nil && !slices.Contains(wanted.Enum, t.Enum[0]) {
 			c.Report(pair.Value, fmt.Sprintf("input %q cannot be %q", field.Name, t.Enum[0]), diag.Suggest(t.Enum[0], wanted.Enum))
 		}
@@ -248,23 +284,45 @@ func (c *checker) bindings(phase *Phase) {
 	}
 }
 
+// bound checks a value of `with`, where plain words are easily taken for text.
+func (c *checker) bound(n *yamltree.Node, source, guard string) expression.Type {
+	before := len(c.Mistakes)
+	t := c.typeOf(n, source, guard)
+	if len(c.Mistakes) > before && !strings.ContainsAny(strings.TrimSuffix(source, "."), `.(["'=`) {
+		c.Mistakes = c.Mistakes[:before]
+		c.Report(n, fmt.Sprintf(`"with" takes expressions, but %q names no value here`, source),
+			fmt.Sprintf(`name a value, such as input.doc, or for fixed text write '%q'`, source))
+	}
+	return t
+}
+
+// offer is a worker that a phase's hints may name.
+type offer struct {
+	phase  *Phase
+	worker string
+}
+
 // offerSpecialists tells the phases whose hints an `escalate` gathers whom they may name.
-func (c *checker) offerSpecialists(source *Phase, to []string, done map[*Phase]bool) {
-	if source == nil || done[source] {
+func (c *checker) offerSpecialists(source *Phase, to []string) {
+	if source == nil {
 		return
 	}
-	done[source] = true
-	for phase := range All(source) {
-		if phase.Worker == "" && phase.Verb != Escalate {
-			for _, ref := range phase.Sources {
-				c.offerSpecialists(c.byID[ref.ID], to, done)
-			}
-			continue
+	fresh := slices.DeleteFunc(slices.Clone(to), func(name string) bool { return c.offered[offer{source, name}] })
+	if len(fresh) == 0 {
+		return
+	}
+	answers := source.Worker != "" || source.Verb == Escalate
+	for _, name := range fresh {
+		if c.offered[offer{source, name}] = true; answers && name != source.Worker {
+			source.Specialists = append(source.Specialists, name)
 		}
-		for _, name := range to {
-			if name != phase.Worker && !slices.Contains(phase.Specialists, name) {
-				phase.Specialists = append(phase.Specialists, name)
-			}
+	}
+	for _, inner := range source.Body {
+		c.offerSpecialists(inner, fresh)
+	}
+	for _, ref := range source.Sources {
+		if !answers {
+			c.offerSpecialists(c.byID[ref.ID], fresh)
 		}
 	}
 }

@@ -152,11 +152,3 @@ func stems(files []file) []string {
 	}
 	return names
 }
-
-func named(files []file, name string) (match file, found bool) {
-	i := slices.IndexFunc(files, func(f file) bool { return f.stem() == name })
-	if i < 0 {
-		return file{}, false
-	}
-	return files[i], true
-}

@@ -13,8 +13,19 @@ import (
 	"hubspoke/internal/yamltree"
 )
 
-// mostNestedPatterns bounds a chain of sub-patterns.
-const mostNestedPatterns = 32
+const (
+	// mostNestedPatterns bounds a chain of sub-patterns.
+	mostNestedPatterns = 32
+	// mostMistakes is where checking stops, since each suggestion costs a search through all known names.
+	mostMistakes = 200
+)
+
+// synonyms maps the words of other workflow languages to ours.
+var synonyms = map[string]string{
+	"steps": "phases", "jobs": "phases", "inputs": "input", "agents": "workers", "name": "id", "worker": "run", "agent": "run",
+	"when": "if", "needs": "from", "depends_on": "from", "for_each": "each", "foreach": "each", "loop": "cycle",
+	"question": "ask", "options": "choices", "condition": "test", "instructions": "prompt", "allowed-tools": "tools", "allowedTools": "tools",
+}
 
 // Load returns the plan for a path, a name in the library around dir, or a built-in's name. Mistakes in the
 // files come as one diag.List.
@@ -43,7 +54,7 @@ func (l *Library) LoadSource(source *diag.Source) (*Plan, error) {
 // Load returns the plan for a pattern of the library, or else a built-in one.
 func (l *Library) Load(name string) (*Plan, error) {
 	loader := newLoader()
-	found, exists := l.findPattern(name)
+	found, exists := loader.catalog(l).pattern(name)
 	if !exists {
 		return nil, fmt.Errorf("there is no pattern %q; %s", name, diag.Suggest(name, l.Names()))
 	}
@@ -52,29 +63,13 @@ func (l *Library) Load(name string) (*Plan, error) {
 
 // Worker returns a worker of the library's folder, or else a built-in one.
 func (l *Library) Worker(name string) (*Worker, error) {
-	files := l.reachable((*Library).workerFiles)
-	found, exists := named(files, name)
-	if !exists {
-		return nil, fmt.Errorf("there is no worker %q; %s", name, diag.Suggest(name, stems(files)))
-	}
 	loader := newLoader()
+	found, exists := loader.catalog(l).workers()[name]
+	if !exists {
+		return nil, fmt.Errorf("there is no worker %q; %s", name, diag.Suggest(name, stems(l.reachable((*Library).workerFiles))))
+	}
 	worker := loader.workerFile(found)
 	return worker, loader.Mistakes.Err()
-}
-
-// findPattern looks by file name, and then by the name that a file declares.
-func (l *Library) findPattern(name string) (match file, found bool) {
-	if match, found = named(l.patternFiles(), name); found {
-		return match, true
-	}
-	for _, f := range l.patternFiles() {
-		if source, err := f.read(); err == nil {
-			if root, err := yamltree.Parse(source); err == nil && root.Get("name") != nil && root.Get("name").Text == name {
-				return f, true
-			}
-		}
-	}
-	return named(BuiltIn().patternFiles(), name)
 }
 
 // Contents is all that a library defines, in the order of its file names.
@@ -102,7 +97,7 @@ func (l *Library) LoadAll() (*Contents, error) {
 	for _, f := range l.workerFiles() {
 		contents.Workers = append(contents.Workers, loader.workerFile(f))
 	}
-	if err := loader.Mistakes.Err(); err != nil {
+	if err := loader.err(); err != nil {
 		return nil, err
 	}
 	return contents, nil
@@ -117,20 +112,43 @@ type loader struct {
 	subpatterns map[*Pattern]map[string]*Pattern
 	names       map[*Pattern]*yamltree.Node
 	// open lists the files being read, outermost first.
-	open []string
+	open     []string
+	catalogs map[*Library]*catalog
+	outputs  *outputTypes
 }
 
 func newLoader() *loader {
-	return &loader{
+	l := &loader{
+		Reader:      yamltree.Reader{Synonyms: synonyms},
 		patterns:    map[string]*Pattern{},
 		workers:     map[string]*Worker{},
 		subpatterns: map[*Pattern]map[string]*Pattern{},
 		names:       map[*Pattern]*yamltree.Node{},
+		catalogs:    map[*Library]*catalog{},
 	}
+	l.outputs = newOutputTypes(l.subpatterns)
+	return l
+}
+
+func (l *loader) gaveUp() bool { return len(l.Mistakes) > mostMistakes }
+
+func (l *loader) err() error {
+	mistakes, found := errors.AsType[diag.List](l.Mistakes.Err())
+	if !found {
+		return nil
+	}
+	if l.gaveUp() {
+		mistakes = mistakes[:min(len(mistakes), mostMistakes)]
+		last := mistakes[len(mistakes)-1].Position
+		mistakes = append(mistakes, diag.Diagnostic{
+			Severity: diag.Error, Position: last, Message: "checking stopped, since there are too many mistakes", Fix: "mend these, and try again",
+		})
+	}
+	return mistakes
 }
 
 func (l *loader) plan(library *Library, pattern *Pattern) (*Plan, error) {
-	if err := l.Mistakes.Err(); err != nil {
+	if err := l.err(); err != nil {
 		return nil, err
 	}
 	return l.assemble(library, pattern), nil
@@ -196,7 +214,7 @@ func (l *loader) pattern(library *Library, source *diag.Source) *Pattern {
 
 // subpattern loads the pattern that a node names. It returns nil if that cannot be done.
 func (r *patternReader) subpattern(n *yamltree.Node, name string) *Pattern {
-	found, exists := r.library.findPattern(name)
+	found, exists := r.catalog(r.library).pattern(name)
 	if !exists {
 		r.Report(n, fmt.Sprintf("unknown pattern %q", name), diag.Suggest(name, r.library.Names()))
 		return nil

@@ -1,7 +1,10 @@
 package patterns
 
 import (
+	"slices"
+
 	"hubspoke/patterns/expression"
+	"hubspoke/patterns/schema"
 )
 
 // outputTypes works out what later phases and expressions see of each phase. It mirrors the values that
@@ -9,6 +12,8 @@ import (
 type outputTypes struct {
 	subpatterns map[*Pattern]map[string]*Pattern
 	known       map[*Phase]output
+	ofPatterns  map[*Pattern]expression.Type
+	ofResults   map[*schema.Schema]expression.Type
 	standard    expression.Type
 }
 
@@ -28,7 +33,10 @@ var (
 )
 
 func newOutputTypes(subpatterns map[*Pattern]map[string]*Pattern) *outputTypes {
-	return &outputTypes{subpatterns: subpatterns, known: map[*Phase]output{}, standard: expression.TypeOf(ResultSchema(nil).Shape)}
+	return &outputTypes{
+		subpatterns: subpatterns, known: map[*Phase]output{}, ofPatterns: map[*Pattern]expression.Type{},
+		ofResults: map[*schema.Schema]expression.Type{}, standard: expression.TypeOf(plainResult().Shape),
+	}
 }
 
 // ofPattern records the outputs of all a pattern's phases, and returns the type of the last that runs.
@@ -36,38 +44,41 @@ func (o *outputTypes) ofPattern(pattern *Pattern) expression.Type {
 	if pattern == nil || len(pattern.Phases) == 0 {
 		return anything
 	}
-	if _, done := o.known[pattern.Phases[0]]; !done {
-		byID := map[string]*Phase{}
-		for phase := range All(pattern.Phases...) {
-			byID[phase.ID] = phase
-		}
-		for _, phase := range pattern.Phases {
-			o.record(pattern, byID, phase, Fail)
-		}
+	if known, done := o.ofPatterns[pattern]; done {
+		return known
 	}
-	last := expression.ObjectOf(expression.Fields{})
+	byID := map[string]*Phase{}
+	for phase := range All(pattern.Phases...) {
+		byID[phase.ID] = phase
+	}
+	mayBeLast := []expression.Type{expression.ObjectOf(expression.Fields{})}
 	for _, phase := range pattern.Phases {
-		if value := o.known[phase].value; phase.If == "" {
-			last = value
-		} else {
-			last = expression.Union(last, value)
+		o.record(pattern, byID, phase, Fail)
+		if phase.If == "" {
+			mayBeLast = nil
 		}
+		mayBeLast = append(mayBeLast, o.known[phase].value)
 	}
-	return last
+	o.ofPatterns[pattern] = expression.Union(mayBeLast...)
+	return o.ofPatterns[pattern]
 }
 
 func (o *outputTypes) record(pattern *Pattern, byID map[string]*Phase, phase *Phase, onError Outcome) {
 	onError = phase.Within(Policy{OnError: onError}).OnError
-	results := noResult
+	gathered := []expression.Type{noResult}
 	for _, inner := range phase.Body {
 		o.record(pattern, byID, inner, onError)
-		results = expression.Union(results, o.known[inner].results)
+		gathered = append(gathered, o.known[inner].results)
 	}
 	for _, source := range phase.Sources {
 		if known, earlier := o.known[byID[source.ID]]; earlier && phase.Verb != Escalate {
-			results = expression.Union(results, known.results)
+			gathered = append(gathered, known.results)
 		}
 	}
+	for _, name := range phase.To {
+		gathered = append(gathered, o.asResults(o.ofResult(pattern.Workers[name])))
+	}
+	results := expression.Union(gathered...)
 	out := output{results: results}
 	switch {
 	case phase.Verb == Gate:
@@ -78,14 +89,11 @@ func (o *outputTypes) record(pattern *Pattern, byID map[string]*Phase, phase *Ph
 	case phase.Verb == Subpattern:
 		out = o.ofAnswer(phase, o.ofPattern(o.subpatterns[pattern][phase.Pattern]), onError)
 	case phase.Worker != "":
-		out = o.ofAnswer(phase, resultType(pattern.Workers[phase.Worker]), onError)
+		out = o.ofAnswer(phase, o.ofResult(pattern.Workers[phase.Worker]), onError)
 	case phase.Verb == Parallel:
 		out.value = o.group(results)
 	case phase.Verb == Escalate:
-		for _, name := range phase.To {
-			out.results = expression.Union(out.results, o.asResults(resultType(pattern.Workers[name])))
-		}
-		out.value = o.group(out.results).With(expression.Fields{"not_followed": notFollowed()})
+		out.value = o.group(results).With(expression.Fields{"not_followed": notFollowed()})
 	case phase.Verb == Synthesize:
 		out.value = o.merged(results)
 	case phase.Verb == Rollup:
@@ -98,11 +106,14 @@ func (o *outputTypes) record(pattern *Pattern, byID map[string]*Phase, phase *Ph
 	o.known[phase] = out
 }
 
-func resultType(worker *Worker) expression.Type {
+func (o *outputTypes) ofResult(worker *Worker) expression.Type {
 	if worker == nil || worker.Result == nil {
 		return anything
 	}
-	return expression.TypeOf(worker.Result.Shape)
+	if _, done := o.ofResults[worker.Result]; !done {
+		o.ofResults[worker.Result] = expression.TypeOf(worker.Result.Shape)
+	}
+	return o.ofResults[worker.Result]
 }
 
 // ofAnswer is the output of a phase that one worker or sub-pattern answers, once or for each item.
@@ -169,15 +180,26 @@ func (o *outputTypes) export(names expression.Fields, phase *Phase, maybeSkipped
 }
 
 func (o *outputTypes) exportInner(names expression.Fields, phase *Phase, maybeSkipped bool) {
+	certain := len(phase.Body)
+	if phase.Verb == Cycle {
+		certain = certainSteps(phase)
+	}
 	for i, inner := range phase.Body {
-		o.export(names, inner, maybeSkipped)
-		maybeSkipped = maybeSkipped || phase.Verb == Cycle && mayEndAfter(phase, i)
+		o.export(names, inner, maybeSkipped || i >= certain)
 	}
 }
 
-// mayEndAfter reports whether a run can go on past a cycle whose last round ended with the given step.
-func mayEndAfter(cycle *Phase, step int) bool {
+// certainSteps returns how many steps of its last round a cycle has taken, at least, if the run goes on past it.
+func certainSteps(cycle *Phase) int {
 	goesOnUnresolved := cycle.Stop.Unresolved != Fail
-	return step == cycle.StepWith(cycle.Stop.AllPass) || cycle.Body[step].MayChoose(Exit) ||
-		goesOnUnresolved && (step == cycle.RepeatedStep() || cycle.Body[step].MayChoose(Repeat))
+	ends := []int{cycle.StepWith(cycle.Stop.AllPass)}
+	if goesOnUnresolved {
+		ends = append(ends, cycle.RepeatedStep())
+	}
+	for i, step := range cycle.Body {
+		if slices.Contains(ends, i) || step.MayChoose(Exit) || goesOnUnresolved && step.MayChoose(Repeat) {
+			return i + 1
+		}
+	}
+	return len(cycle.Body)
 }

@@ -16,7 +16,10 @@ import (
 
 const longestName = 64
 
-var patternKeys = []string{"name", "description", "input", "budget", "workers", "phases"}
+var (
+	patternKeys = []string{"name", "description", "input", "budget", "workers", "phases"}
+	budgetKeys  = []string{"usd", "calls", "time"}
+)
 
 // patternReader reads one pattern file.
 type patternReader struct {
@@ -26,6 +29,8 @@ type patternReader struct {
 	// inputBroken marks an `input` that could not be read, against which nothing more is reported.
 	inputBroken bool
 	byID        map[string]*Phase
+	// reservedIDs holds those that a phase tried to take, whose uses are not reported again.
+	reservedIDs []string
 }
 
 func (r *patternReader) read(root *yamltree.Node) {
@@ -61,7 +66,7 @@ func (l *loader) require(at *yamltree.Node, fields yamltree.Fields, what string,
 }
 
 func (r *patternReader) budget(n *yamltree.Node) Budget {
-	fields := r.Fields(n, "a budget", "usd", "calls", "time")
+	fields := r.Fields(n, "a budget", budgetKeys...)
 	return Budget{USD: r.Amount(fields["usd"]), Calls: r.Int(fields["calls"], 1, math.MaxInt32), Time: r.Duration(fields["time"])}
 }
 
@@ -93,13 +98,17 @@ func (r *patternReader) worker(n *yamltree.Node) string {
 	if name == "" || r.pattern.Workers[name] != nil {
 		return name
 	}
-	files := r.library.reachable((*Library).workerFiles)
-	if f, found := named(files, name); found {
+	files := r.catalog(r.library).workers()
+	if f, found := files[name]; found {
 		r.pattern.Workers[name] = r.workerFile(f)
 		return name
 	}
 	fix := fmt.Sprintf("define it under workers:, or in workers/%s.md", name)
-	if meant, found := diag.Closest(name, append(slices.Sorted(maps.Keys(r.pattern.Workers)), stems(files)...)); found {
+	if r.gaveUp() {
+		return name
+	} else if _, isPattern := r.catalog(r.library).pattern(name); isPattern {
+		fix = "that is a pattern; use it in a phase of its own, as pattern: " + name
+	} else if meant, found := diag.Closest(name, append(slices.Sorted(maps.Keys(r.pattern.Workers)), slices.Sorted(maps.Keys(files))...)); found {
 		fix = fmt.Sprintf("did you mean %q?", meant)
 	}
 	r.Report(n, fmt.Sprintf("unknown worker %q", name), fix)

@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,12 +40,18 @@ func (r *patternReader) phases(n *yamltree.Node, workersAllowed bool) []*Phase {
 		return nil
 	}
 	if n.Kind != yamltree.List || len(n.Items) == 0 {
-		r.Report(n, "expected a list of at least one phase", "start each phase with a dash: - id: review")
+		if workersAllowed {
+			r.Report(n, "expected a list of workers or phases", "write it like [style, facts]")
+		} else {
+			r.Report(n, "expected a list of at least one phase", "start each phase with a dash: - id: review")
+		}
 		return nil
 	}
 	var phases []*Phase
 	for _, item := range n.Items {
 		switch {
+		case r.gaveUp():
+			return nil
 		case item.Kind == yamltree.Map:
 			phases = append(phases, r.phase(item))
 		case workersAllowed:
@@ -83,34 +90,46 @@ func (r *patternReader) phase(n *yamltree.Node) *Phase {
 	return phase
 }
 
+var stopKeys = []string{"max_rounds", "all_pass", "repeated", "unresolved"}
+
 // phaseFields finds a phase's one verb and the keys that go with it.
 func (r *patternReader) phaseFields(n *yamltree.Node) (verbSyntax, yamltree.Fields) {
-	var verbNames []string
-	keys := []string{"id", "if"}
-	for _, syntax := range verbs() {
-		verbNames = append(verbNames, string(syntax.verb))
-		keys = append(keys, syntax.keys...)
+	all := verbs()
+	var verbNames, otherKeys []string
+	for _, syntax := range all {
+		verbNames, otherKeys = append(verbNames, string(syntax.verb)), append(otherKeys, syntax.keys...)
 	}
-	slices.Sort(keys)
-	fields := r.Fields(n, "a phase", slices.Concat(verbNames, slices.Compact(keys))...)
-	present := slices.DeleteFunc(verbs(), func(s verbSyntax) bool { return fields[string(s.verb)] == nil })
-	if len(present) == 0 {
+	// A first, silent reading finds the verb, even a misspelt one.
+	loose := (&yamltree.Reader{Synonyms: r.Synonyms}).Fields(n, "", slices.Concat([]string{"id", "if"}, verbNames, otherKeys)...)
+	i := slices.IndexFunc(all, func(s verbSyntax) bool { return n.Get(string(s.verb)) != nil })
+	if i < 0 {
+		i = slices.IndexFunc(all, func(s verbSyntax) bool { return loose[string(s.verb)] != nil })
+	}
+	if i < 0 {
 		r.Report(n, "this phase has no verb", "add one of: "+strings.Join(verbNames, ", "))
-		return verbSyntax{}, fields
+		return verbSyntax{}, loose
 	}
-	syntax := present[0]
-	for _, pair := range n.Pairs {
-		key := pair.Key.Text
-		switch {
-		case fields[key] == nil || key == "id" || key == "if" || key == string(syntax.verb) || slices.Contains(syntax.keys, key):
-			continue
+	syntax, rest := all[i], *n
+	own := append([]string{"id", "if", string(syntax.verb)}, syntax.keys...)
+	rest.Pairs = slices.DeleteFunc(slices.Clone(n.Pairs), func(pair yamltree.Pair) bool {
+		switch key := pair.Key.Text; {
+		case slices.Contains(own, key):
+			return false
 		case slices.Contains(verbNames, key):
 			r.Report(pair.Key, fmt.Sprintf("a phase has one verb, but this has %q and %q", syntax.verb, key), "split it into two phases")
-		default:
+		case slices.Contains(otherKeys, key):
 			r.Report(pair.Key, fmt.Sprintf("%q does not go with %q", key, syntax.verb), fmt.Sprintf("%s takes: %s", syntax.verb, strings.Join(syntax.keys, ", ")))
+		case slices.Contains(stopKeys, key) && syntax.verb == Cycle:
+			r.Report(pair.Key, fmt.Sprintf(`%q belongs under "stop"`, key), fmt.Sprintf("write stop: {%s: %s}", key, cmp.Or(pair.Value.Text, "...")))
+		case slices.Contains(workerKeys, key) && key != "description":
+			r.Report(pair.Key, fmt.Sprintf("%q belongs to a worker, not to a phase", key), "set it where the worker is defined")
+		default:
+			return false
 		}
-		delete(fields, key)
-	}
+		return true
+	})
+	fields := r.Fields(&rest, "a phase", own...)
+	fields[string(syntax.verb)] = loose[string(syntax.verb)]
 	return syntax, fields
 }
 
@@ -133,6 +152,7 @@ func (r *patternReader) identify(phase *Phase) {
 		r.Report(n, fmt.Sprintf("%q cannot be an id, since expressions use ids as names", id), fix)
 	case slices.Contains(reservedIDs, id):
 		r.Report(n, fmt.Sprintf("%q has its own meaning in expressions", id), fmt.Sprintf("choose another id, such as %s_step", id))
+		r.reservedIDs = append(r.reservedIDs, id)
 		return
 	case r.byID[id] != nil:
 		r.Report(n, fmt.Sprintf("duplicate id %q; it is already used on line %d", id, r.byID[id].At.Line), "give each phase of a pattern its own id")
@@ -158,13 +178,13 @@ func (l *loader) expression(n *yamltree.Node) string {
 }
 
 func (r *patternReader) refs(n *yamltree.Node) []Ref {
-	refs := []Ref{}
+	refs, listed := []Ref{}, map[string]bool{}
 	for _, item := range r.List(n) {
 		id, previous := strings.CutPrefix(r.Text(item), "previous.")
-		if slices.ContainsFunc(refs, func(ref Ref) bool { return ref.ID == id && ref.Previous == previous }) {
+		if listed[item.Text] {
 			r.Report(item, fmt.Sprintf("%q is listed twice", item.Text), "keep one")
 		} else if id != "" {
-			refs = append(refs, Ref{ID: id, Previous: previous, node: item})
+			refs, listed[item.Text] = append(refs, Ref{ID: id, Previous: previous, node: item}), true
 		}
 	}
 	return refs
@@ -193,9 +213,10 @@ func (r *patternReader) merge(phase *Phase, n *yamltree.Node) {
 
 func (r *patternReader) escalate(phase *Phase, n *yamltree.Node) {
 	r.sources(phase, n)
+	listed := map[string]bool{}
 	for _, item := range r.List(phase.written["to"]) {
-		if name := r.worker(item); !slices.Contains(phase.To, name) {
-			phase.To = append(phase.To, name)
+		if name := r.worker(item); !listed[name] {
+			phase.To, listed[name] = append(phase.To, name), true
 		}
 	}
 	if phase.To == nil {
@@ -214,9 +235,9 @@ func (r *patternReader) call(phase *Phase, n *yamltree.Node) {
 
 func (r *patternReader) cycle(phase *Phase, n *yamltree.Node) {
 	phase.Body = r.phases(n, false)
-	fields := r.Fields(phase.written["stop"], `"stop"`, "max_rounds", "all_pass", "repeated", "unresolved")
-	if fields["max_rounds"] == nil {
-		r.Report(firstOf(phase.written["stop"], phase.node), `this cycle has no bound: it needs "stop.max_rounds"`, "add stop: {max_rounds: 3}")
+	fields := r.Fields(phase.written["stop"], `"stop"`, stopKeys...)
+	if stop := phase.written["stop"]; fields["max_rounds"] == nil && phase.node.Get("max_rounds") == nil && (stop == nil || !stop.IsScalar()) {
+		r.Report(cmp.Or(stop, phase.node), `this cycle has no bound: it needs "stop.max_rounds"`, "add stop: {max_rounds: 3}")
 	}
 	stop := &Stop{
 		MaxRounds:   r.Int(fields["max_rounds"], 1, MostRounds),
@@ -234,17 +255,10 @@ func (r *patternReader) cycle(phase *Phase, n *yamltree.Node) {
 	if phase.written["unresolved"] != nil && fields["unresolved"] != nil {
 		r.Report(fields["unresolved"], `"unresolved" is given twice`, "keep one")
 	}
-	if unresolved := firstOf(phase.written["unresolved"], fields["unresolved"]); unresolved != nil {
+	if unresolved := cmp.Or(phase.written["unresolved"], fields["unresolved"]); unresolved != nil {
 		stop.Unresolved = Outcome(r.Choice(unresolved, "outcome", string(Fail), string(Continue), string(Ask)))
 	}
 	phase.Stop = stop
-}
-
-func firstOf(a, b *yamltree.Node) *yamltree.Node {
-	if a != nil {
-		return a
-	}
-	return b
 }
 
 func (r *patternReader) gate(phase *Phase, n *yamltree.Node) {
@@ -285,12 +299,11 @@ func (r *patternReader) choices(decision *Decision, n *yamltree.Node) {
 	for _, item := range n.Items {
 		pairs = append(pairs, yamltree.Pair{Key: item})
 	}
-	if len(pairs) == 0 {
-		r.Report(n, `"choices" must be a list or a map`, "write [accept, revise] or {send: continue, drop: abort}")
-		return
-	}
 	if decision.By != Condition {
 		decision.Choices = nil
+	}
+	if len(pairs) == 0 {
+		r.Report(n, `"choices" must be a list or a map`, "write [accept, revise] or {send: continue, drop: abort}")
 	}
 	for _, pair := range pairs {
 		name := r.Text(pair.Key)

@@ -1,11 +1,13 @@
 package patterns
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -74,7 +76,7 @@ func (l *loader) headerFields(header *yamltree.Node) yamltree.Fields {
 	for _, pair := range l.Pairs(header, "the header") {
 		key := pair.Key.Text
 		if pair.Value.Kind != yamltree.Null && (pair.Value.Kind != yamltree.String || pair.Value.Text != "") || key == "tools" {
-			fields[key] = pair.Value
+			fields[key] = unquoted(key, pair.Value)
 		}
 		if slices.Contains(toolsLookalikes, key) {
 			l.breach("C8", pair.Key, fmt.Sprintf("%q does not set an agent's tools", key), `rename it to "tools"`)
@@ -83,6 +85,16 @@ func (l *loader) headerFields(header *yamltree.Node) yamltree.Fields {
 		}
 	}
 	return fields
+}
+
+// unquoted undoes the quoting of a list or map, which happens to each one-line value of a header that is not valid YAML.
+func unquoted(key string, n *yamltree.Node) *yamltree.Node {
+	if n.Kind == yamltree.String && strings.IndexAny(n.Text, "[{") == 0 && key != "description" && key != "prompt" {
+		if value, err := yamltree.ParsePart(n.Source, strings.Repeat(" ", max(n.Column-1, 0))+n.Text, n.Line); err == nil {
+			return value
+		}
+	}
+	return n
 }
 
 // breach reports a mistake that one of C1–C9 explains.
@@ -132,14 +144,17 @@ func (l *loader) result(worker *Worker, n *yamltree.Node) {
 	if output == nil && n != nil && n.Kind != yamltree.Null {
 		return // Without a result schema, nothing more is reported about this worker's fields.
 	}
+	standard := plainResult()
+	if worker.Result = standard; output == nil {
+		return
+	}
 	worker.Result = ResultSchema(output)
-	standard := ResultSchema(nil)
 	for _, name := range StandardFields {
 		own, usual := worker.Result.Field(name), standard.Field(name)
 		if own.Type() != usual.Type() || own.Items().Type() != usual.Items().Type() || slices.ContainsFunc(own.Enum(), func(value string) bool {
 			return usual.Enum() != nil && !slices.Contains(usual.Enum(), value)
 		}) {
-			l.Report(firstOf(n.Get(name), n), fmt.Sprintf("every result already has %q, as %s", name, usual.Shape), "give your field another name")
+			l.Report(cmp.Or(n.Get(name), n), fmt.Sprintf("every result already has %q, as %s", name, usual.Shape), "give your field another name")
 		}
 	}
 }
@@ -205,22 +220,26 @@ func (l *loader) skill(library *Library, name string, at *yamltree.Node) Skill {
 	if !qualified {
 		bare = name
 	}
-	files := library.reachable((*Library).skillFiles)
-	i := slices.IndexFunc(files, func(f file) bool { return path.Base(path.Dir(f.path)) == bare })
-	if i < 0 && qualified {
+	files := l.catalog(library).skills()
+	f, found := files[bare]
+	if !found && qualified {
 		return Skill{Name: name, Foreign: true}
 	}
-	if i < 0 {
-		l.breach("C2", at, fmt.Sprintf("the library has no skill %q", name), fmt.Sprintf("add skills/%s/SKILL.md, or remove the entry", name))
+	if !found {
+		fix := fmt.Sprintf("add skills/%s/SKILL.md, or remove the entry", name)
+		if meant, near := diag.Closest(name, slices.Sorted(maps.Keys(files))); near {
+			fix = fmt.Sprintf("did you mean %q?", meant)
+		}
+		l.breach("C2", at, fmt.Sprintf("the library has no skill %q", name), fix)
 		return Skill{Name: name}
 	}
-	source, err := files[i].read()
+	source, err := f.read()
 	var document frontmatter.Document
 	if err == nil {
 		document, err = frontmatter.Parse(source)
 	}
 	if err != nil {
-		l.note(files[i].String(), err)
+		l.note(f.String(), err)
 	}
 	return Skill{Name: bare, Text: strings.TrimSpace(document.Body)}
 }
@@ -235,11 +254,15 @@ func (l *Library) skillFiles() []file {
 }
 
 func (l *loader) argv(library *Library, n *yamltree.Node) []Argument {
-	if n.Kind != yamltree.List || len(n.Items) == 0 {
-		example := "go, test, ./..."
-		if n.IsScalar() {
-			example = strings.Join(strings.Fields(n.Text), ", ")
+	words := n.Text
+	if len(n.Items) == 1 {
+		// A space may be part of a program's path, but hardly of a bare name.
+		if program, _, spaced := strings.Cut(n.Items[0].Text, " "); spaced && !strings.ContainsAny(program, `/\`) {
+			words = n.Items[0].Text
 		}
+	}
+	if words != "" || len(n.Items) == 0 {
+		example := cmp.Or(strings.Join(strings.Fields(words), ", "), "go, test, ./...")
 		l.Report(n, "a program is a list of arguments, since no shell is involved", "write it like ["+example+"]")
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
@@ -104,6 +105,9 @@ func standardResult() jsonvalue.Object {
 		}}),
 	}
 }
+
+// plainResult is shared by the workers that have no `output`, so that it is compiled once.
+var plainResult = sync.OnceValue(func() *schema.Schema { return ResultSchema(nil) })
 
 // ResultSchema returns the schema of a result with the given `output`, which may be nil. Fields beyond it are
 // let through: an existing agent may add its own.

@@ -41,6 +41,8 @@ type Node struct {
 	Line, Column  int
 
 	scalar any
+	// tagged marks a scalar that starts with !, whose first word YAML has taken for a tag and left out of Text.
+	tagged bool
 }
 
 // Pair is one entry of a map.
@@ -65,6 +67,20 @@ func (n *Node) Get(key string) *Node {
 // Position returns where the node starts.
 func (n *Node) Position() diag.Position {
 	return diag.Position{File: n.Source.Name, Line: n.Line, Column: n.Column}
+}
+
+// startsWith reports whether the source has the prefix where the node starts.
+func (n *Node) startsWith(prefix string) bool {
+	line, column := n.Source.Line(n.Line), 0
+	if !strings.Contains(line, prefix) {
+		return false
+	}
+	for i := range line {
+		if column++; column == n.Column {
+			return strings.HasPrefix(line[i:], prefix)
+		}
+	}
+	return false
 }
 
 // Mistake returns an error-level diagnostic at the node.

@@ -26,7 +26,11 @@ func Parse(source *diag.Source) (*Node, error) {
 
 // ParsePart reads text that stands in source from firstLine on, such as front matter.
 func ParsePart(source *diag.Source, text string, firstLine int) (*Node, error) {
-	b := builder{source: source, lineOffset: firstLine - 1, built: map[*yaml.Node]subtree{}}
+	if separators(text) > MaxNodes {
+		message := fmt.Sprintf("the document has more than the limit of %d values and lines", MaxNodes)
+		return nil, diag.List{source.Mistake(firstLine, 1, message, "split it")}
+	}
+	b := builder{source: source, lineOffset: firstLine - 1, built: map[*yaml.Node]subtree{}, bareTags: strings.Contains(text, "! ")}
 	documents, err := decode(text)
 	switch {
 	case err != nil:
@@ -42,6 +46,15 @@ func ParsePart(source *diag.Source, text string, firstLine int) (*Node, error) {
 		return nil, b.mistakes
 	}
 	return root, nil
+}
+
+// separators estimates the number of values before the parser, which has no limit of its own, spends memory on them.
+func separators(text string) int {
+	count := 0
+	for _, separator := range []string{",", "\n", "\r", ": ", "- ", "? ", "[", "{"} {
+		count += strings.Count(text, separator)
+	}
+	return count
 }
 
 // decode returns the root of each document that is not empty.
@@ -86,6 +99,8 @@ type builder struct {
 	total    size
 	deepest  int
 	mistakes diag.List
+	// bareTags says that the text may have a lone ! as a tag, of which the parser keeps no trace.
+	bareTags bool
 }
 
 type size struct{ nodes, text int }
@@ -142,6 +157,7 @@ func (b *builder) build(from *yaml.Node, depth int) *Node {
 		node.Kind, node.Pairs = Map, b.pairs(from, depth+1)
 	default:
 		setScalar(node, from)
+		node.tagged = from.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(from.Tag, "!!") || b.bareTags && node.startsWith("! ")
 	}
 	if from.Anchor != "" {
 		b.built[from] = subtree{node, size{b.total.nodes - before.nodes, b.total.text - before.text}, b.deepest - depth}
@@ -158,8 +174,10 @@ func (b *builder) pairs(from *yaml.Node, depth int) []Pair {
 			own = append(own, Pair{key, value})
 			continue
 		}
-		merged = append(merged, value.Pairs...)
-		for _, item := range value.Items {
+		for _, item := range new(Reader).List(value) {
+			if item.Kind != Map {
+				b.refuse(from.Content[i+1], "<< merges maps, not "+item.Kind.String(), "name an anchor with a star: <<: *defaults")
+			}
 			merged = append(merged, item.Pairs...)
 		}
 	}

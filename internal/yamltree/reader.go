@@ -14,6 +14,8 @@ import (
 // all. Every method accepts a nil node, which stands for a key that was left out, and gives the zero value.
 type Reader struct {
 	Mistakes diag.List
+	// Synonyms maps other tools' words to the keys that an author who writes them means.
+	Synonyms map[string]string
 }
 
 // ReadFile parses a file and notes any repeated keys.
@@ -42,17 +44,28 @@ type Fields map[string]*Node
 // and then read as the key that was meant, so that it causes no second mistake and hides none.
 func (r *Reader) Fields(n *Node, what string, keys ...string) Fields {
 	fields := Fields{}
+	if n != nil && n.Kind != Null && n.Kind != Map {
+		r.Report(n, fmt.Sprintf("%s must be a map, not %s", what, n.Kind), "write it as key: value lines, with these keys: "+strings.Join(keys, ", "))
+		return fields
+	}
 	for _, pair := range r.Pairs(n, what) {
 		key := pair.Key.Text
 		if slices.Contains(keys, key) {
 			fields[key] = pair.Value
 			continue
 		}
-		fix := diag.Suggest(key, keys)
-		if meant, found := diag.Closest(key, keys); found && n.Get(meant) == nil {
+		meant, found := r.Synonyms[key], true
+		if !slices.Contains(keys, meant) {
+			meant, found = diag.Closest(key, keys)
+		}
+		fix := fmt.Sprintf("did you mean %q?", meant)
+		switch {
+		case found && n.Get(meant) == nil:
 			fields[meant] = pair.Value
-		} else if pair.Value.Kind == Null && pair.Key.Column > n.Column {
+		case pair.Value.Kind == Null && pair.Key.Column > n.Column:
 			fix = "inside { }, a comma ends the text before it; put that text in quotes"
+		case !found:
+			fix = diag.Suggest(key, keys)
 		}
 		r.Report(pair.Key, fmt.Sprintf("unknown key %q in %s", key, what), fix)
 	}
@@ -87,6 +100,9 @@ func (r *Reader) Text(n *Node) string {
 		return ""
 	}
 	switch {
+	case n.tagged:
+		r.Report(n, "YAML takes a leading ! for a tag, and drops it", "put the whole value in quotes")
+		return ""
 	case n.Kind == Null || n.IsScalar() && strings.TrimSpace(n.Text) == "":
 		r.Report(n, "this value is empty", "give it one, or remove the key")
 		return ""

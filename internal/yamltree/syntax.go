@@ -3,13 +3,14 @@ package yamltree
 import (
 	"regexp"
 	"sort"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"hubspoke/internal/diag"
 )
 
-var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+var parserPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 // syntaxFixes maps the start of a parser's message to what usually causes it.
 var syntaxFixes = []struct{ problem, fix string }{
@@ -20,37 +21,72 @@ var syntaxFixes = []struct{ problem, fix string }{
 	{"found unexpected end of stream", "close the quote"},
 	{"found unknown escape", "use single quotes, in which a backslash is plain text"},
 	{"could not find expected ':'", "write key: value, with an ASCII colon and a space, or indent the line to continue the text above"},
+	{"control characters are not allowed", "remove the character, and save the file as UTF-8"},
+	{"exceeded max depth", "flatten it"},
 	{"unknown anchor", "define the anchor first, or quote text that starts with *"},
 }
 
-// syntaxMistake locates a syntax error. The parser's own line is often that of the enclosing block, so this
-// looks for the shortest start of the text that fails in the same way.
-func syntaxMistake(source *diag.Source, text string, lineOffset int, cause error) diag.Diagnostic {
-	// A leading blank line makes the parser name the same line however much of the text follows.
-	failure := func(end int) string {
-		if _, err := decode("\n" + text[:end]); err != nil {
-			return err.Error()
-		}
-		return ""
-	}
-	whole := failure(len(text))
-	starts := []int{0}
-	for line := range strings.Lines(text) {
-		starts = append(starts, starts[len(starts)-1]+len(line))
-	}
-	line := sort.Search(len(starts)-2, func(i int) bool { return failure(starts[i+1]) == whole })
-	start, row := starts[line], []rune(strings.TrimRight(text[starts[line]:starts[line+1]], "\n"))
-	column := sort.Search(len(row), func(i int) bool { return failure(start+len(string(row[:i+1]))) == whole })
-	if column == len(row) {
-		column = len(row) - utf8.RuneCountInString(strings.TrimLeft(string(row), " "))
-	}
+// mostSearched is the size of the largest text in which an error is located exactly, which takes some twenty parses.
+const mostSearched = 256 << 10
 
+func syntaxMistake(source *diag.Source, text string, lineOffset int, cause error) diag.Diagnostic {
 	problem := parserPrefix.ReplaceAllString(cause.Error(), "")
-	fix := "check the indentation, and quote text that starts with a quote or a bracket"
+	fix := "check the indentation, and quote text that starts with a quote, a bracket or !"
 	for _, known := range syntaxFixes {
 		if strings.HasPrefix(problem, known.problem) {
 			fix = known.fix
 		}
 	}
-	return source.Mistake(line+1+lineOffset, column+1, "invalid YAML: "+problem, fix)
+	if len(text) > mostSearched {
+		line := 1
+		if match := parserPrefix.FindStringSubmatch(cause.Error()); match != nil && match[1] != "" {
+			line, _ = strconv.Atoi(match[1]) // It is a line number, in digits.
+		}
+		return source.Mistake(line+lineOffset, 1, "invalid YAML at or below this line: "+problem, fix)
+	}
+	before := text[:faultOffset(text)]
+	column := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
+	return source.Mistake(1+strings.Count(before, "\n")+lineOffset, column, "invalid YAML: "+problem, fix)
+}
+
+// faultOffset locates a syntax error. The parser's own line is often that of the enclosing block, so this looks
+// for the shortest start of the text that fails in the same way.
+func faultOffset(text string) int {
+	// A leading blank line makes the parser name the same line however much of the text follows.
+	failure := func(start string) string {
+		if _, err := decode("\n" + start); err != nil {
+			return err.Error()
+		}
+		return ""
+	}
+	whole := failure(text)
+	// Inside brackets, merely cutting the text short fails in that way too, unless a comma follows the cut.
+	if strings.Contains(whole, "expected ',' or") {
+		at := shortestStart(text, func(start string) bool { return failure(start+"\n ,") == whole })
+		if strings.HasPrefix(text[at:], "[") || strings.HasPrefix(text[at:], "{") {
+			return at
+		}
+	}
+	return shortestStart(text, func(start string) bool { return failure(start) == whole })
+}
+
+// shortestStart returns the offset of the last character of the shortest start of text that fails. It tries whole
+// lines first, since half a line may fail for reasons of its own.
+func shortestStart(text string, fails func(start string) bool) int {
+	starts := []int{0}
+	for line := range strings.Lines(text) {
+		starts = append(starts, starts[len(starts)-1]+len(line))
+	}
+	i := sort.Search(len(starts)-2, func(i int) bool { return fails(text[:starts[i+1]]) })
+	line := strings.TrimSuffix(text[starts[i]:starts[i+1]], "\n")
+	var characters []int
+	for offset := range line {
+		characters = append(characters, starts[i]+offset)
+	}
+	characters = append(characters, starts[i]+len(line))
+	last := sort.Search(len(characters)-1, func(c int) bool { return fails(text[:characters[c+1]]) })
+	if last == len(characters)-1 {
+		return starts[i] + len(line) - len(strings.TrimLeft(line, " "))
+	}
+	return characters[last]
 }

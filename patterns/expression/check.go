@@ -3,14 +3,12 @@ package expression
 import (
 	"errors"
 	"fmt"
-	"maps"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
-
-	"hubspoke/internal/diag"
 )
 
 // MaxLength is the length of the longest expression, in bytes.
@@ -41,11 +39,14 @@ func Check(source string, scope Scope) (Type, []Problem) {
 	if err != nil {
 		return Type{}, []Problem{syntaxProblem(source, err)}
 	}
-	c := &checker{scope: scope, notNil: map[string]bool{}}
+	c := &checker{source: []rune(source), scope: scope, notNil: map[string]bool{}}
 	if guard, err := parser.Parse(scope.Guard); err == nil {
 		c.assume(guard.Node, true)
 	}
 	t := c.check(tree.Node)
+	if c.misread != nil {
+		return Type{}, []Problem{*c.misread}
+	}
 	if c.problems == nil {
 		if _, err := Compile(source); err != nil {
 			return t, []Problem{syntaxProblem(source, err)}
@@ -69,8 +70,13 @@ func syntaxProblem(source string, err error) Problem {
 }
 
 type checker struct {
+	source   []rune
 	scope    Scope
 	problems []Problem
+	// misread is a mistake that changes how the rest is parsed, so that no other can be trusted.
+	misread *Problem
+	// variables holds the names that `let` has bound.
+	variables Fields
 	// elements holds the type of # for each predicate that encloses the current node.
 	elements []Type
 	// notNil holds the paths that a condition around the current node has shown to be there.
@@ -84,7 +90,7 @@ func (c *checker) report(at ast.Node, message, fix string) Type {
 
 func (c *checker) check(node ast.Node) Type {
 	t := c.infer(node)
-	if t.Nullable && c.notNil[path(node)] {
+	if t.Nullable && len(c.notNil) > 0 && c.notNil[path(node)] {
 		return t.present()
 	}
 	return t
@@ -101,13 +107,19 @@ func (c *checker) infer(node ast.Node) Type {
 	case *ast.StringNode:
 		return OneOf(n.Value)
 	case *ast.IdentifierNode:
+		if t, bound := c.variables[n.Value]; bound {
+			return t
+		}
 		return c.lookUp(n, c.scope.Names, n.Value, n.Value)
 	case *ast.ChainNode:
 		return c.check(n.Node)
 	case *ast.MemberNode:
 		return c.member(n)
 	case *ast.PointerNode:
-		if n.Name == "index" {
+		switch {
+		case len(c.elements) == 0 || n.Name != "" && n.Name != "index":
+			return c.report(n, fmt.Sprintf("#%s has no meaning here", n.Name), "# is the item in a function such as any(), and #index its place")
+		case n.Name == "index":
 			return Of(Number)
 		}
 		return c.elements[len(c.elements)-1]
@@ -120,11 +132,11 @@ func (c *checker) infer(node ast.Node) Type {
 		return c.binary(n)
 	case *ast.ConditionalNode:
 		c.want(n.Cond, Bool)
-		return Union(c.given(n.Cond, true).check(n.Exp1), c.given(n.Cond, false).check(n.Exp2))
+		return c.either(c.given(n.Cond, true).check(n.Exp1), n.Exp2, c.given(n.Cond, false).check(n.Exp2))
 	case *ast.BuiltinNode:
 		return c.call(n)
 	case *ast.CallNode:
-		return c.unknownFunction(n.Callee, n.Callee.String())
+		return c.unknownFunction(n.Callee, path(n.Callee))
 	default:
 		return c.composite(node)
 	}
@@ -133,11 +145,11 @@ func (c *checker) infer(node ast.Node) Type {
 func (c *checker) composite(node ast.Node) Type {
 	switch n := node.(type) {
 	case *ast.ArrayNode:
-		list := Of(List)
+		lists := []Type{Of(List)}
 		for _, item := range n.Nodes {
-			list = Union(list, ListOf(c.check(item)))
+			lists = append(lists, ListOf(c.check(item)))
 		}
-		return list
+		return Union(lists...)
 	case *ast.MapNode:
 		fields := Fields{}
 		for _, entry := range n.Pairs {
@@ -160,89 +172,35 @@ func (c *checker) composite(node ast.Node) Type {
 		whole.Enum = nil
 		return whole
 	case *ast.VariableDeclaratorNode:
-		outer := c.scope.Names
-		defer func() { c.scope.Names = outer }()
-		c.scope.Names = ObjectOf(outer).With(Fields{n.Name: c.check(n.Value)}).Fields
+		_, bound := c.variables[n.Name]
+		if _, inScope := c.scope.Names[n.Name]; inScope || bound {
+			c.report(n, fmt.Sprintf("the name %q is already taken", n.Name), "choose another")
+		}
+		outer := c.variables
+		defer func() { c.variables = outer }()
+		c.variables = ObjectOf(Fields{n.Name: c.check(n.Value)}).With(outer).Fields
 		return c.check(n.Expr)
 	}
 	return c.report(node, "patterns do not support this form", "write one expression that gives one value")
 }
 
-func (c *checker) lookUp(at ast.Node, fields Fields, name, fullPath string) Type {
-	if t, found := fields[name]; found {
-		return t
-	}
-	if c.scope.Explain != nil {
-		if message, fix := c.scope.Explain(fullPath); message != "" {
-			return c.report(at, message, fix)
-		}
-	}
-	fix := diag.Suggest(name, fields.Names())
-	if name != fullPath {
-		return c.report(at, fmt.Sprintf("unknown field %q in %s", name, strings.TrimSuffix(fullPath, "."+name)), fix)
-	}
-	if _, near := diag.Closest(name, fields.Names()); !near {
-		fix = fmt.Sprintf("put text in quotes, as %q, or %s", name, fix)
-	}
-	return c.report(at, fmt.Sprintf("unknown name %q", name), fix)
-}
-
-func (c *checker) member(n *ast.MemberNode) Type {
-	base := c.check(n.Node)
-	if base.Nullable && base.Kind != Any && !inOptionalChain(n) {
-		c.report(n.Property, path(n.Node)+" may be nil here", fmt.Sprintf("write %s?.%s", path(n.Node), strings.TrimPrefix(strings.TrimPrefix(path(n), path(n.Node)), ".")))
-		base = base.present()
-	}
-	var t Type
-	name, named := n.Property.(*ast.StringNode)
-	switch {
-	case base.Kind == Any || base.Kind == Object && (base.Fields == nil || !named):
-		c.check(n.Property)
-	case base.Kind == Object:
-		t = c.lookUp(name, base.Fields, name.Value, path(n))
-	case base.Kind == List && named:
-		c.report(name, fmt.Sprintf("%s is a list, which has no field %q", path(n.Node), name.Value),
-			fmt.Sprintf("use len(%s), or any(), all() or map() with .%s", path(n.Node), name.Value))
-	case base.Kind == List:
-		c.want(n.Property, Number)
-		t = base.Element()
-	default:
-		c.report(n.Property, fmt.Sprintf("%s is %s, which has no fields", path(n.Node), base.Kind), "use "+path(n.Node)+" itself")
-	}
-	t.Nullable = t.Nullable || base.Nullable
-	return t
-}
-
-func inOptionalChain(node ast.Node) bool {
-	member, ok := node.(*ast.MemberNode)
-	return ok && (member.Optional || inOptionalChain(member.Node))
-}
-
 // want checks that a node is of one of the kinds, and not nil.
 func (c *checker) want(node ast.Node, kinds ...Kind) Type {
 	t := c.check(node)
-	if message, fix := t.Mismatch(path(node), kinds...); message != "" {
-		c.report(node, message, fix)
-		return Type{}
+	if t.is(kinds) {
+		return t
 	}
-	return t
+	message, fix := t.Mismatch(path(node), kinds...)
+	return c.report(node, message, fix)
 }
 
 // Mismatch words the mistake, if there is one, of using subject, of this type, where one of the kinds is needed.
 func (t Type) Mismatch(subject string, kinds ...Kind) (message, fix string) {
-	if t.Kind == Any {
+	if t.is(kinds) {
 		return "", ""
 	}
-	var wanted []string
-	for _, kind := range kinds {
-		if kind != t.Kind {
-			wanted = append(wanted, kind.String())
-			continue
-		}
-		if !t.Nullable {
-			return "", ""
-		}
-		fallback := map[Kind]string{Bool: "false", Number: "0", String: `""`, List: "[]", Object: "{}"}[kind]
+	if slices.Contains(kinds, t.Kind) {
+		fallback := map[Kind]string{Bool: "false", Number: "0", String: `""`, List: "[]", Object: "{}"}[t.Kind]
 		return subject + " may be nil here", fmt.Sprintf("give it a fallback: (%s ?? %s)", subject, fallback)
 	}
 	fix = "use a value of that type"
@@ -253,82 +211,24 @@ func (t Type) Mismatch(subject string, kinds ...Kind) (message, fix string) {
 		fix = fmt.Sprintf("compare it: %s == %q", subject, t.Enum[0])
 	case kinds[0] == Bool:
 		fix = "compare it with ==, != or >"
+	case kinds[0] == Number && t.Kind == String:
+		fix = "write a number without quotes, or convert text with float()"
+	case kinds[0] == String && t.Kind == Number:
+		fix = fmt.Sprintf("write string(%s)", subject)
 	case kinds[0] == List && t.Kind == String:
 		fix = "declare the field as string[], or use split()"
 	}
-	return fmt.Sprintf("%s is %s, but this needs %s", subject, t.Kind, strings.Join(wanted, " or ")), fix
+	return fmt.Sprintf("%s is %s, but this needs %s", subject, t.Kind, eitherOf(kinds)), fix
 }
 
-// branch is a checker that knows how a condition came out.
-type branch struct {
-	*checker
-	condition ast.Node
-	outcome   bool
+func (t Type) is(kinds []Kind) bool {
+	return t.Kind == Any || !t.Nullable && slices.Contains(kinds, t.Kind)
 }
 
-func (c *checker) given(condition ast.Node, outcome bool) branch {
-	return branch{c, condition, outcome}
-}
-
-func (b branch) check(node ast.Node) Type {
-	defer b.enter()()
-	return b.checker.check(node)
-}
-
-func (b branch) want(node ast.Node, kinds ...Kind) Type {
-	defer b.enter()()
-	return b.checker.want(node, kinds...)
-}
-
-func (b branch) enter() (leave func()) {
-	outer := maps.Clone(b.notNil)
-	b.assume(b.condition, b.outcome)
-	return func() { b.notNil = outer }
-}
-
-// assume notes the paths that cannot be nil once a condition has come out as given.
-func (c *checker) assume(condition ast.Node, outcome bool) {
-	switch n := condition.(type) {
-	case *ast.UnaryNode:
-		c.assume(n.Node, !outcome)
-	case *ast.BinaryNode:
-		_, againstNil := n.Right.(*ast.NilNode)
-		_, againstText := n.Right.(*ast.StringNode)
-		equal := n.Operator == "==" && outcome || n.Operator == "!=" && !outcome
-		unequal := n.Operator == "!=" && outcome || n.Operator == "==" && !outcome
-		switch {
-		case outcome && isAnd(n) || !outcome && isOr(n):
-			c.assume(n.Left, outcome)
-			c.assume(n.Right, outcome)
-		case againstNil && unequal || againstText && equal:
-			for node := n.Left; node != nil; node = owner(node) {
-				c.notNil[path(node)] = true
-			}
-		}
+func eitherOf(kinds []Kind) string {
+	names := make([]string, len(kinds))
+	for i, kind := range kinds {
+		names[i] = kind.String()
 	}
-}
-
-// owner returns the value that a node is a field of, or nil.
-func owner(node ast.Node) ast.Node {
-	switch n := node.(type) {
-	case *ast.ChainNode:
-		return owner(n.Node)
-	case *ast.MemberNode:
-		return n.Node
-	}
-	return nil
-}
-
-// path prints a node in one spelling, whether it was written with . or ?.
-func path(node ast.Node) string {
-	switch n := node.(type) {
-	case *ast.ChainNode:
-		return path(n.Node)
-	case *ast.MemberNode:
-		if name, named := n.Property.(*ast.StringNode); named {
-			return path(n.Node) + "." + name.Value
-		}
-		return path(n.Node) + "[" + path(n.Property) + "]"
-	}
-	return node.String()
+	return strings.Join(names, " or ")
 }

@@ -33,7 +33,7 @@ func (c *checker) binary(n *ast.BinaryNode) Type {
 		if left.Kind == Nil {
 			return right
 		}
-		return Union(left.present(), right)
+		return c.either(left.present(), n.Right, right)
 	case "+":
 		return Of(c.sameKind(n, Number, String))
 	case "..":
@@ -44,6 +44,14 @@ func (c *checker) binary(n *ast.BinaryNode) Type {
 		return Of(Number)
 	}
 	return Of(Bool)
+}
+
+// either returns the type of a value that is one of two, which must be of one kind.
+func (c *checker) either(first Type, at ast.Node, second Type) Type {
+	if first.Kind > Nil && second.Kind > Nil && first.Kind != second.Kind {
+		return c.report(at, fmt.Sprintf("this is %s, but the value that it stands in for is %s", second.Kind, first.Kind), "give both the same type")
+	}
+	return Union(first, second)
 }
 
 // sameKind checks that both operands are of the same one of the kinds, and returns it.
@@ -67,7 +75,12 @@ func (c *checker) membership(n *ast.BinaryNode) {
 	switch haystack := c.check(n.Right); haystack.Kind {
 	case List:
 		c.comparable(n.Left, needle, n.Right, haystack.Element())
-	case Any, Object:
+	case Object:
+		if !needle.is([]Kind{String}) {
+			message, fix := needle.Mismatch(path(n.Left), String)
+			c.report(n.Left, message, fix)
+		}
+	case Any:
 	default:
 		c.report(n.Right, fmt.Sprintf("%s is %s, but in needs a list", path(n.Right), haystack.Kind), "for text, write TEXT contains PART")
 	}

@@ -34,16 +34,10 @@ func Compile(source string) (*Program, error) {
 	}
 	program := &Program{}
 	ast.Walk(&tree.Node, visitor(func(node *ast.Node) {
-		switch n := (*node).(type) {
-		case *ast.IdentifierNode:
-			if !slices.Contains(program.Names, n.Value) {
-				program.Names = append(program.Names, n.Value)
-			}
-		case *ast.MemberNode:
-			// Check lets one ?. cover the rest of its chain, so each link must pass nil along.
-			n.Optional = true
-			*node = &ast.ChainNode{Node: n}
+		if n, isName := (*node).(*ast.IdentifierNode); isName && !slices.Contains(program.Names, n.Value) {
+			program.Names = append(program.Names, n.Value)
 		}
+		*node = rewritten(*node)
 	}))
 	program.code, err = compiler.Compile(tree, nil)
 	return program, err

@@ -85,40 +85,64 @@ func (t Type) With(further Fields) Type {
 	return t
 }
 
-// Union returns the type of a value that has either type.
-func Union(a, b Type) Type {
-	switch {
-	case a.Kind == Nil:
-		return b.OrNil()
-	case b.Kind == Nil:
-		return a.OrNil()
-	case a.Kind != b.Kind:
+// unionBudget bounds the work of one union, since types that share their parts can be far larger than their source.
+const unionBudget = 100_000
+
+// Union returns the type of a value that has any of the types.
+func Union(types ...Type) Type {
+	left := unionBudget
+	return union(types, &left)
+}
+
+func union(types []Type, left *int) Type {
+	nullable := slices.ContainsFunc(types, func(t Type) bool { return t.Nullable || t.Kind == Nil })
+	types = slices.DeleteFunc(slices.Clone(types), func(t Type) bool { return t.Kind == Nil })
+	if len(types) == 0 {
+		return Of(Nil)
+	}
+	joined := types[0]
+	if joined.Nullable = nullable; len(types) == 1 {
+		return joined
+	}
+	if *left--; *left < 0 || slices.ContainsFunc(types, func(t Type) bool { return t.Kind != joined.Kind }) {
 		return Type{}
 	}
-	union := Type{Kind: a.Kind, Nullable: a.Nullable || b.Nullable}
-	if a.Enum != nil && b.Enum != nil {
-		union.Enum = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Enum, b.Enum))))
-	}
-	// An empty list says nothing about the elements of the other.
-	if union.Elem = a.Elem; a.Elem == nil {
-		union.Elem = b.Elem
-	} else if b.Elem != nil && a.Elem != b.Elem {
-		union.Elem = new(Union(*a.Elem, *b.Elem))
-	}
-	if a.Fields != nil && b.Fields != nil {
-		union.Fields = Fields{}
-		for name, field := range b.Fields {
-			union.Fields[name] = field.OrNil()
-		}
-		for name, field := range a.Fields {
-			if other, inBoth := b.Fields[name]; inBoth {
-				union.Fields[name] = Union(field, other)
-			} else {
-				union.Fields[name] = field.OrNil()
-			}
+	joined = Type{Kind: joined.Kind, Nullable: nullable}
+	var elements []Type
+	for _, t := range types {
+		joined.Enum = append(joined.Enum, t.Enum...)
+		// An empty list says nothing about the elements of the others.
+		if t.Elem != nil {
+			elements = append(elements, *t.Elem)
 		}
 	}
-	return union
+	slices.Sort(joined.Enum)
+	if joined.Enum = slices.Compact(joined.Enum); slices.ContainsFunc(types, func(t Type) bool { return t.Enum == nil }) {
+		joined.Enum = nil
+	}
+	if elements != nil {
+		joined.Elem = new(union(elements, left))
+	}
+	if !slices.ContainsFunc(types, func(t Type) bool { return t.Fields == nil }) {
+		joined.Fields = unionOfFields(types, left)
+	}
+	return joined
+}
+
+func unionOfFields(objects []Type, left *int) Fields {
+	byName := map[string][]Type{}
+	for _, object := range objects {
+		for name, field := range object.Fields {
+			byName[name] = append(byName[name], field)
+		}
+	}
+	fields := make(Fields, len(byName))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		field := union(byName[name], left)
+		field.Nullable = field.Nullable || len(byName[name]) < len(objects)
+		fields[name] = field
+	}
+	return fields
 }
 
 // typeBudget bounds the parts of one type, since references let a small schema describe an endless one.

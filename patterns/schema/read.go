@@ -1,12 +1,11 @@
 package schema
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-
-	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
@@ -20,9 +19,9 @@ var (
 		"str": "string", "text": "string", "int": "integer", "float": "number", "bool": "boolean",
 		"array": "string[]", "list": "string[]", "map": "object", "dict": "object",
 	}
-	// fieldKeywords are those by which a field's own JSON Schema is told from a nested shorthand.
+	// fieldKeywords are those of JSON Schema that a field in shorthand may have.
 	fieldKeywords = []string{
-		"type", "description", "default", "enum", "const", "examples", "items", "properties", "required",
+		"type", "description", "default", "title", "enum", "const", "examples", "items", "properties", "required",
 		"additionalProperties", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
 		"minLength", "maxLength", "pattern", "format", "minItems", "maxItems", "uniqueItems",
 	}
@@ -40,15 +39,16 @@ func Read(r *yamltree.Reader, n *yamltree.Node, what string) *Schema {
 	}
 	reader := shorthandReader{Reader: r}
 	var document jsonvalue.Object
-	if declared := n.Get("type"); declared != nil && declared.Text == "object" {
+	if isJSONSchema(n) {
 		document = reader.verbatim(n)
 	} else {
 		document = reader.object(n)
 	}
-	if reader.broken {
+	schema := New(document)
+	if reader.checkDefaults(schema, n); reader.broken {
 		return nil
 	}
-	return New(document)
+	return schema
 }
 
 type shorthandReader struct {
@@ -56,58 +56,27 @@ type shorthandReader struct {
 	broken bool
 }
 
-func (r *shorthandReader) verbatim(n *yamltree.Node) jsonvalue.Object {
-	document, _ := n.JSON().(jsonvalue.Object)
-	if declared := n.Get("type"); declared.Text == "string" {
-		text := Shape{Keywords: jsonvalue.Object{"type": "string", "items": jsonvalue.Object{"type": "string"}}}
-		for _, key := range []string{"default", "const", "enum"} {
-			if given := n.Get(key); given != nil {
-				document[key] = text.FromYAML(given)
-			}
-		}
-	}
-	_, err := compile(document)
-	if err == nil {
-		return document
-	}
-	r.broken = true
-	var invalid *jsonschema.ValidationError
-	if !errors.As(err, &invalid) {
-		r.Report(n, "invalid JSON Schema: "+errors.Unwrap(err).Error(), "keep the whole schema in this file, with references like #/$defs/name")
-		return nil
-	}
-	for len(invalid.Causes) > 0 {
-		invalid = slices.MinFunc(invalid.Causes, func(a, b *jsonschema.ValidationError) int {
-			return strings.Compare(a.InstanceLocation, b.InstanceLocation)
-		})
-	}
-	at := n
-	for _, key := range strings.Split(invalid.InstanceLocation, "/")[1:] {
-		if inner := at.Get(key); inner != nil {
-			at = inner
-		}
-	}
-	r.Report(at, "invalid JSON Schema: "+invalid.Message, "correct the keyword, or use shorthand such as {text: string}")
-	return nil
-}
-
 func (r *shorthandReader) object(n *yamltree.Node) jsonvalue.Object {
 	properties, required := jsonvalue.Object{}, []any{}
 	for _, pair := range n.Pairs {
-		name, optionalName := strings.CutSuffix(pair.Key.Text, "?")
+		name, optional := strings.CutSuffix(pair.Key.Text, "?")
+		typeName := pair.Value
+		if describesField(pair.Value) {
+			typeName = cmp.Or(pair.Value.Get("type"), typeName)
+		}
 		field := r.field(pair.Value)
-		properties[name] = field
-		if !optionalName && !strings.HasSuffix(pair.Value.Text, "?") && field["default"] == nil && !slices.Contains(required, any(name)) {
+		if !optional && !strings.HasSuffix(typeName.Text, "?") && field["default"] == nil && properties[name] == nil {
 			required = append(required, name)
 		}
+		properties[name] = field
 	}
 	return jsonvalue.Object{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
 }
 
 func (r *shorthandReader) field(n *yamltree.Node) jsonvalue.Object {
 	switch {
-	case n.Kind == yamltree.Map && isFieldSchema(n):
-		return r.verbatim(n)
+	case describesField(n):
+		return r.described(n)
 	case n.Kind == yamltree.Map:
 		return r.object(n)
 	case n.Kind != yamltree.List:
@@ -121,10 +90,10 @@ func (r *shorthandReader) field(n *yamltree.Node) jsonvalue.Object {
 		r.Report(n, fmt.Sprintf("[%s] would allow only the word %[1]q", n.Items[0].Text), fmt.Sprintf(`for a list, write "%s[]"`, n.Items[0].Text))
 		return jsonvalue.Object{}
 	}
-	var values []any
+	values, listed := []any{}, map[string]bool{}
 	for _, item := range n.Items {
-		if value := r.Text(item); !slices.Contains(values, any(value)) {
-			values = append(values, value)
+		if value := r.Text(item); !listed[value] {
+			values, listed[value] = append(values, value), true
 		}
 	}
 	return jsonvalue.Object{"type": "string", "enum": values}
@@ -139,19 +108,57 @@ func (r *shorthandReader) named(n *yamltree.Node, name string) jsonvalue.Object 
 	}
 	if meant, known := otherLanguagesTypes[strings.ToLower(name)]; known {
 		r.Report(n, fmt.Sprintf("unknown type %q", name), fmt.Sprintf("did you mean %q?", meant))
+	} else if strings.Contains(name, " ") {
+		r.Report(n, fmt.Sprintf("unknown type %q", name), "to describe a field, write {type: string, description: ...}")
 	} else if name != "" {
 		r.Report(n, fmt.Sprintf("unknown type %q", name), diag.Suggest(name, typeNames))
 	}
 	return jsonvalue.Object{}
 }
 
-func isFieldSchema(n *yamltree.Node) bool {
+// described reads a field that is written with JSON Schema's keywords, where `type` may be in shorthand.
+func (r *shorthandReader) described(n *yamltree.Node) jsonvalue.Object {
+	fields, document := r.Fields(n, "a field", fieldKeywords...), jsonvalue.Object{}
+	for keyword, value := range fields {
+		document[keyword] = value.JSON()
+	}
+	if description := fields["description"]; description != nil {
+		document["description"] = r.Text(description)
+	}
+	switch declared := fields["type"]; {
+	case declared == nil:
+		document["type"] = "string"
+	case declared.Text != "array":
+		delete(document, "type")
+		maps.Copy(document, r.named(declared, strings.TrimSuffix(declared.Text, "?")))
+	}
+	keepText(Shape{Keywords: document, root: document}, n)
+	if len(fields) == 2 && fields["type"] != nil && fields["description"] != nil {
+		return document // The usual case cannot be invalid, and compiling is slow.
+	}
+	return r.compiled(document, n)
+}
+
+func isJSONSchema(n *yamltree.Node) bool {
 	declared := n.Get("type")
-	if declared == nil || declared.Text != "array" && !slices.Contains(typeNames, declared.Text) {
-		return false
+	return declared != nil && declared.Text == "object"
+}
+
+// describesField tells {type: string, description: A title.} from a nested object such as {type: string, title: string}.
+func describesField(n *yamltree.Node) bool {
+	declared, values := n.Get("type"), n.Get("enum")
+	switch {
+	case declared == nil:
+		return values != nil && values.Kind == yamltree.List && !slices.ContainsFunc(n.Pairs, declaresField)
+	case declared.Text == "array":
+		return true
 	}
-	if description := n.Get("description"); description != nil && slices.Contains(typeNames, strings.TrimSuffix(description.Text, "?")) {
-		return false
+	return declared.Kind == yamltree.String && !slices.ContainsFunc(n.Pairs, declaresField)
+}
+
+func declaresField(pair yamltree.Pair) bool {
+	if pair.Value.IsScalar() {
+		return pair.Key.Text != "type" && slices.Contains(typeNames, strings.TrimRight(pair.Value.Text, "[]?"))
 	}
-	return !slices.ContainsFunc(n.Pairs, func(pair yamltree.Pair) bool { return !slices.Contains(fieldKeywords, pair.Key.Text) })
+	return !slices.Contains(fieldKeywords, pair.Key.Text)
 }

@@ -6,6 +6,7 @@ import (
 	"regexp/syntax"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"hubspoke/internal/jsonvalue"
 )
@@ -14,6 +15,8 @@ const (
 	// sampleBudget bounds the values in one sample, since a schema may be recursive or ask for huge lists.
 	sampleBudget = 10_000
 	sampleDepth  = 32
+	// fullDepth is how deep a list gets an item that it need not have, which ends a recursive schema.
+	fullDepth = 6
 )
 
 // Sample invents a small object of this shape, whose texts start with label. A field named in wished takes
@@ -34,7 +37,7 @@ func (m *sampler) value(s Shape, label string, nth, depth int) any {
 	if m.left--; m.left < 0 || depth > sampleDepth {
 		return nil
 	}
-	s = s.withFirstAlternatives()
+	s = m.withFirstAlternatives(s, depth)
 	if fixed, has := s.Keywords["const"]; has {
 		return fixed
 	}
@@ -43,35 +46,69 @@ func (m *sampler) value(s Shape, label string, nth, depth int) any {
 			return values[nth%len(values)]
 		}
 	}
-	switch kind := s.Type(); {
-	case kind == "object" || kind == "" && s.Keywords["properties"] != nil:
-		object := jsonvalue.Object{}
-		for _, field := range s.Fields() {
-			if wish, wished := m.wished[field.Name]; wished {
-				object[field.Name] = wish
-			} else if field.Required {
-				object[field.Name] = m.value(field.Shape, label+" "+field.Name, nth, depth+1)
-			}
-		}
-		return object
-	case kind == "array":
-		list := make([]any, int(min(max(s.bound("minItems", 1), 1), s.bound("maxItems", sampleBudget))))
-		for i := range list {
-			list[i] = m.value(s.Items(), label, i, depth+1)
-		}
-		return list
-	case kind == "integer" || kind == "number":
+	switch s.firstType() {
+	case "object":
+		return m.object(s, label, nth, depth)
+	case "array":
+		return m.list(s, label, depth)
+	case "integer", "number":
 		return s.sampleNumber(nth)
-	case kind == "boolean":
-		return true
-	case kind == "null":
+	case "boolean":
+		return nth%2 == 0
+	case "null":
 		return nil
 	}
 	return s.sampleText(label, nth)
 }
 
+func (m *sampler) object(s Shape, label string, nth, depth int) jsonvalue.Object {
+	object := jsonvalue.Object{}
+	for _, field := range s.Fields() {
+		if wish, wished := m.wished[field.Name]; wished {
+			object[field.Name] = wish
+		} else if field.Required || float64(len(object)) < s.bound("minProperties", 0) {
+			object[field.Name] = m.value(field.Shape, label+" "+field.Name, nth, depth+1)
+		}
+	}
+	return object
+}
+
+func (m *sampler) list(s Shape, label string, depth int) []any {
+	// Older drafts write a tuple under items.
+	tuple := append(jsonvalue.Items[jsonvalue.Object](s.Keywords, "prefixItems"), jsonvalue.Items[jsonvalue.Object](s.Keywords, "items")...)
+	length := max(s.bound("minItems", 0), float64(len(tuple)))
+	if depth < fullDepth {
+		length = max(length, 1)
+	}
+	list := make([]any, int(min(length, s.bound("maxItems", length), sampleBudget)))
+	for i := range list {
+		item := s.Items()
+		if i < len(tuple) {
+			item = s.at(tuple[i])
+		}
+		list[i] = m.value(item, label, i, depth+1)
+	}
+	return list
+}
+
+// firstType returns a type that the shape allows, preferring any to null.
+func (s Shape) firstType() string {
+	for _, kind := range jsonvalue.Items[string](s.Keywords, "type") {
+		if kind != "null" {
+			return kind
+		}
+	}
+	switch {
+	case s.Nullable():
+		return "null"
+	case s.Keywords["type"] == nil && s.Keywords["properties"] != nil:
+		return "object"
+	}
+	return s.Type()
+}
+
 // withFirstAlternatives folds in every part of allOf and the first of anyOf and oneOf.
-func (s Shape) withFirstAlternatives() Shape {
+func (m *sampler) withFirstAlternatives(s Shape, depth int) Shape {
 	parts := jsonvalue.Items[jsonvalue.Object](s.Keywords, "allOf")
 	for _, key := range []string{"anyOf", "oneOf"} {
 		if alternatives := jsonvalue.Items[jsonvalue.Object](s.Keywords, key); alternatives != nil {
@@ -79,7 +116,10 @@ func (s Shape) withFirstAlternatives() Shape {
 		}
 	}
 	for _, part := range parts {
-		keywords, own := jsonvalue.Object{}, s.at(part).Keywords
+		if m.left--; m.left < 0 || depth > sampleDepth {
+			break
+		}
+		keywords, own := jsonvalue.Object{}, m.withFirstAlternatives(s.at(part), depth+1).Keywords
 		maps.Copy(keywords, s.Keywords)
 		maps.Copy(keywords, own)
 		if properties := jsonvalue.Field[jsonvalue.Object](s.Keywords, "properties"); properties != nil {
@@ -103,19 +143,40 @@ func (s Shape) bound(keyword string, otherwise float64) float64 {
 func (s Shape) sampleNumber(nth int) any {
 	above, below := s.bound("exclusiveMinimum", math.Inf(-1)), s.bound("exclusiveMaximum", math.Inf(1))
 	step := s.bound("multipleOf", 1)
+	if s.firstType() == "integer" && step < 1 {
+		step = 1
+	}
 	least := max(math.Ceil(s.bound("minimum", above)/step), math.Floor(above/step)+1)
 	most := min(math.Floor(s.bound("maximum", below)/step), math.Ceil(below/step)-1)
+	number := min(max(1, least)+float64(nth), most) * step
 	if least > most {
-		return jsonvalue.Number((s.bound("minimum", above) + s.bound("maximum", below)) / 2)
+		number = max(s.bound("minimum", above), above)/2 + min(s.bound("maximum", below), below)/2
 	}
-	return jsonvalue.Number(min(max(1, least)+float64(nth), most) * step)
+	// Fifteen digits leave out the error of binary fractions, with which 3 × 0.1 is no multiple of 0.1.
+	number, err := strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64)
+	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
+		return 0
+	}
+	return jsonvalue.Number(number)
+}
+
+var formatSamples = map[string]string{
+	"date": "2000-01-01", "time": "00:00:00Z", "date-time": "2000-01-01T00:00:00Z", "duration": "P1D", "email": "name@example.com",
+	"hostname": "example.com", "uri": "https://example.com/", "uuid": "00000000-0000-4000-8000-000000000000", "ipv4": "192.0.2.1",
 }
 
 func (s Shape) sampleText(label string, nth int) string {
 	if pattern := jsonvalue.Field[string](s.Keywords, "pattern"); pattern != "" {
 		if parsed, err := syntax.Parse(pattern, syntax.Perl); err == nil {
-			return shortestMatch(parsed)
+			text := match(parsed, 0)
+			for extra := 1; extra <= longestRepeat && float64(utf8.RuneCountInString(text)) < s.bound("minLength", 0); extra++ {
+				text = match(parsed, extra)
+			}
+			return text
 		}
+	}
+	if text, known := formatSamples[jsonvalue.Field[string](s.Keywords, "format")]; known {
+		return text
 	}
 	if nth > 0 {
 		label = strconv.Itoa(nth+1) + ". " + label
@@ -127,7 +188,11 @@ func (s Shape) sampleText(label string, nth int) string {
 	return string(text[:int(min(float64(len(text)), s.bound("maxLength", math.Inf(1))))])
 }
 
-func shortestMatch(re *syntax.Regexp) string {
+// longestRepeat bounds the search for a match that is long enough.
+const longestRepeat = 200
+
+// match returns a text that the expression matches, in which each repeat is taken up to extra times more than it must be.
+func match(re *syntax.Regexp, extra int) string {
 	switch re.Op {
 	case syntax.OpLiteral:
 		return string(re.Rune)
@@ -138,14 +203,21 @@ func shortestMatch(re *syntax.Regexp) string {
 		return string(min(max(re.Rune[0], 'a'), re.Rune[1]))
 	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
 		return "a"
-	case syntax.OpCapture, syntax.OpPlus, syntax.OpAlternate:
-		return shortestMatch(re.Sub[0])
+	case syntax.OpCapture, syntax.OpAlternate:
+		return match(re.Sub[0], extra)
+	case syntax.OpStar:
+		return strings.Repeat(match(re.Sub[0], 0), extra)
+	case syntax.OpPlus:
+		return strings.Repeat(match(re.Sub[0], 0), 1+extra)
 	case syntax.OpRepeat:
-		return strings.Repeat(shortestMatch(re.Sub[0]), re.Min)
+		if re.Max >= 0 {
+			extra = min(extra, re.Max-re.Min)
+		}
+		return strings.Repeat(match(re.Sub[0], 0), re.Min+extra)
 	case syntax.OpConcat:
 		var b strings.Builder
 		for _, part := range re.Sub {
-			b.WriteString(shortestMatch(part))
+			b.WriteString(match(part, extra))
 		}
 		return b.String()
 	default:

@@ -3,10 +3,12 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +20,9 @@ import (
 
 // mostProblems is how many faults of one value a message lists.
 const mostProblems = 8
+
+// address is the name under which the validator knows each schema.
+const address = "hubspoke:///schema"
 
 // Schema is a whole JSON Schema, which is compiled when it first checks a value.
 type Schema struct {
@@ -34,10 +39,9 @@ func New(document jsonvalue.Object) *Schema {
 }
 
 func compile(document jsonvalue.Object) (*jsonschema.Schema, error) {
-	const address = "hubspoke:///schema"
 	compiler := jsonschema.NewCompiler()
-	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
-		return nil, fmt.Errorf("%s is outside this schema; only references that start with # are followed", url)
+	compiler.LoadURL = func(target string) (io.ReadCloser, error) {
+		return nil, fmt.Errorf("%s is outside this schema; only references that start with # are followed", target)
 	}
 	if err := compiler.AddResource(address, bytes.NewReader(jsonvalue.Encode(document))); err != nil {
 		return nil, err
@@ -117,7 +121,10 @@ func readable(err error) error {
 	if !errors.As(err, &invalid) {
 		return err
 	}
-	problems := leafProblems(invalid)
+	var problems []string
+	for _, fault := range leaves(invalid) {
+		problems = append(problems, problem(fault))
+	}
 	slices.Sort(problems)
 	if problems = slices.Compact(problems); len(problems) > mostProblems {
 		problems = append(problems[:mostProblems], fmt.Sprintf("and %d more", len(problems)-mostProblems))
@@ -125,14 +132,21 @@ func readable(err error) error {
 	return errors.New(strings.Join(problems, "; "))
 }
 
-func leafProblems(err *jsonschema.ValidationError) []string {
-	var problems []string
-	for _, cause := range err.Causes {
-		problems = append(problems, leafProblems(cause)...)
+// leaves returns the innermost causes of an error, which may be nil, in the order of their places.
+func leaves(err *jsonschema.ValidationError) []*jsonschema.ValidationError {
+	var found []*jsonschema.ValidationError
+	for queue := []*jsonschema.ValidationError{err}; len(queue) > 0 && err != nil; queue = queue[1:] {
+		if queue = append(queue, queue[0].Causes...); len(queue[0].Causes) == 0 {
+			found = append(found, queue[0])
+		}
 	}
-	if problems != nil {
-		return problems
-	}
+	slices.SortFunc(found, func(a, b *jsonschema.ValidationError) int {
+		return cmp.Or(cmp.Compare(a.InstanceLocation, b.InstanceLocation), cmp.Compare(a.Message, b.Message))
+	})
+	return found
+}
+
+func problem(err *jsonschema.ValidationError) string {
 	message := err.Message
 	if names, found := strings.CutPrefix(message, "additionalProperties "); found {
 		// The validator lists these in map order.
@@ -141,7 +155,19 @@ func leafProblems(err *jsonschema.ValidationError) []string {
 		message = "unknown field " + strings.Join(list, ", ")
 	}
 	if err.InstanceLocation == "" {
-		return []string{message}
+		return message
 	}
-	return []string{strings.ReplaceAll(err.InstanceLocation[1:], "/", ".") + ": " + message}
+	return strings.Join(pointerKeys(err.InstanceLocation), ".") + ": " + message
+}
+
+// pointerKeys splits a JSON Pointer as it is written in a URL.
+func pointerKeys(pointer string) []string {
+	keys := strings.Split(pointer, "/")[1:]
+	for i, key := range keys {
+		if plain, err := url.PathUnescape(key); err == nil {
+			key = plain
+		}
+		keys[i] = strings.ReplaceAll(strings.ReplaceAll(key, "~1", "/"), "~0", "~")
+	}
+	return keys
 }

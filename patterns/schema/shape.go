@@ -33,7 +33,7 @@ func (s Shape) at(part any) Shape {
 			break
 		}
 		keywords = s.root
-		for _, key := range strings.Split(path, "/")[1:] {
+		for _, key := range pointerKeys(path) {
 			keywords = jsonvalue.Field[jsonvalue.Object](keywords, key)
 		}
 	}
@@ -81,22 +81,24 @@ func (s Shape) Field(name string) Field {
 	return Field{Shape: shape, Name: name, Required: s.requires(name) && !shape.HasDefault()}
 }
 
-// FieldNames returns the required properties in the author's order, then the rest by name.
+// FieldNames returns the names of Fields.
 func (s Shape) FieldNames() []string {
-	names := jsonvalue.Items[string](s.Keywords, "required")
-	for _, name := range slices.Sorted(maps.Keys(jsonvalue.Field[jsonvalue.Object](s.Keywords, "properties"))) {
-		if !s.requires(name) {
-			names = append(names, name)
-		}
+	var names []string
+	for _, field := range s.Fields() {
+		names = append(names, field.Name)
 	}
 	return names
 }
 
-// Fields returns the properties in the order of FieldNames.
+// Fields returns the required properties in the author's order, then the rest by name.
 func (s Shape) Fields() []Field {
+	properties, required := jsonvalue.Field[jsonvalue.Object](s.Keywords, "properties"), jsonvalue.Items[string](s.Keywords, "required")
 	var fields []Field
-	for _, name := range s.FieldNames() {
-		fields = append(fields, s.Field(name))
+	listed := map[string]bool{}
+	for i, name := range slices.Concat(required, slices.Sorted(maps.Keys(properties))) {
+		if shape := s.at(properties[name]); !listed[name] {
+			fields, listed[name] = append(fields, Field{Shape: shape, Name: name, Required: i < len(required) && !shape.HasDefault()}), true
+		}
 	}
 	return fields
 }
@@ -146,7 +148,7 @@ func (s Shape) FromYAML(n *yamltree.Node) any {
 	case n.Kind == yamltree.Map:
 		object := make(jsonvalue.Object, len(n.Pairs))
 		for _, pair := range n.Pairs {
-			object[pair.Key.Text] = s.Field(pair.Key.Text).FromYAML(pair.Value)
+			object[pair.Key.Text] = s.at(jsonvalue.Field[jsonvalue.Object](s.Keywords, "properties")[pair.Key.Text]).FromYAML(pair.Value)
 		}
 		return object
 	}

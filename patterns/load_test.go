@@ -1,0 +1,81 @@
+package patterns_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hubspoke/internal/diag"
+	"hubspoke/internal/golden"
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+// fixtures runs a test on each pattern file and each library in a folder.
+func fixtures(t *testing.T, dir string, test func(t *testing.T, path string)) {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	for _, entry := range entries {
+		if entry.IsDir() || filepath.Ext(entry.Name()) == ".yaml" {
+			t.Run(entry.Name(), func(t *testing.T) { test(t, filepath.Join(dir, entry.Name())) })
+		}
+	}
+}
+
+func loadFixture(path string) ([]*patterns.Plan, error) {
+	if filepath.Ext(path) == ".yaml" {
+		plan, err := patterns.Load(path, ".")
+		return []*patterns.Plan{plan}, err
+	}
+	contents, err := patterns.Open(path).LoadAll()
+	if err != nil {
+		return nil, err
+	}
+	return contents.Plans, nil
+}
+
+func loadText(text string) (*patterns.Plan, error) {
+	return patterns.BuiltIn().LoadSource(diag.NewSource("pattern.yaml", text))
+}
+
+func TestMistakes(t *testing.T) {
+	fixtures(t, "testdata/err", func(t *testing.T, path string) {
+		_, err := loadFixture(path)
+		var mistakes diag.List
+		require.ErrorAs(t, err, &mistakes)
+		for i, mistake := range mistakes {
+			assert.NotEmpty(t, mistake.Fix, mistake.Message)
+			mistakes[i].File, mistakes[i].Message = filepath.ToSlash(mistake.File), filepath.ToSlash(mistake.Message)
+		}
+		golden.Check(t, strings.TrimSuffix(path, ".yaml")+".out", mistakes.Error())
+	})
+}
+
+// Journals store plans as JSON, so a plan that is read back must be the same.
+func TestValidPatternsSurviveJSON(t *testing.T) {
+	test := func(t *testing.T, path string) {
+		plans, err := loadFixture(path)
+		require.NoError(t, err)
+		for _, plan := range plans {
+			requireRoundTrip(t, plan)
+		}
+	}
+	fixtures(t, "testdata/ok", test)
+	fixtures(t, "../testdata/examples", test)
+	test(t, "library")
+}
+
+func requireRoundTrip(t *testing.T, plan *patterns.Plan) {
+	t.Helper()
+	stored := jsonvalue.Encode(plan)
+	var read *patterns.Plan
+	require.NoError(t, json.Unmarshal(stored, &read))
+	require.JSONEq(t, string(stored), string(jsonvalue.Encode(read)))
+	require.Equal(t, plan.WorstCase(), read.WorstCase())
+}

@@ -1,0 +1,125 @@
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/yamltree"
+)
+
+// verbatim reads a JSON Schema.
+func (r *shorthandReader) verbatim(n *yamltree.Node) jsonvalue.Object {
+	document, _ := n.JSON().(jsonvalue.Object)
+	keepText(Shape{Keywords: document, root: document}, n)
+	return r.compiled(document, n)
+}
+
+// keepText leaves `no` or `1.10` as written where a schema, or one inside it, gives it as a value of a text.
+func keepText(shape Shape, n *yamltree.Node) {
+	for _, pair := range n.Pairs {
+		key, value := pair.Key.Text, pair.Value
+		switch inner := jsonvalue.Field[jsonvalue.Object](shape.Keywords, key); {
+		case value != n.Get(key) || shape.Keywords == nil:
+		case key == "default" || key == "const":
+			shape.Keywords[key] = shape.FromYAML(value)
+		case (key == "enum" || key == "examples") && value.Kind == yamltree.List:
+			values := make([]any, len(value.Items))
+			for i, item := range value.Items {
+				values[i] = shape.FromYAML(item)
+			}
+			shape.Keywords[key] = values
+		case key == "items":
+			keepText(Shape{Keywords: inner, root: shape.root}, value)
+		case key == "properties" || key == "$defs" || key == "definitions":
+			for _, named := range value.Pairs {
+				keepText(Shape{Keywords: jsonvalue.Field[jsonvalue.Object](inner, named.Key.Text), root: shape.root}, named.Value)
+			}
+		}
+	}
+}
+
+// compiled returns the document that was written at n, or an empty one if it is no valid schema.
+func (r *shorthandReader) compiled(document jsonvalue.Object, n *yamltree.Node) jsonvalue.Object {
+	_, err := compile(document)
+	if err == nil {
+		return document
+	}
+	r.broken = true
+	invalid, located := errors.AsType[*jsonschema.ValidationError](err)
+	if !located {
+		cause := strings.NewReplacer("jsonschema: ", "", address, "").Replace(cmp.Or(errors.Unwrap(err), err).Error())
+		r.Report(n, "invalid JSON Schema: "+cause, "keep the whole schema in this file, with references like #/$defs/name")
+		return jsonvalue.Object{}
+	}
+	reported := map[*yamltree.Node]bool{}
+	for _, fault := range slices.Backward(leaves(invalid)) {
+		// A keyword that may take several forms fails once for each, so only its innermost fault is shown.
+		nodes := nodesTo(n, fault.InstanceLocation)
+		if at := nodes[len(nodes)-1]; !reported[at] {
+			r.Report(at, "invalid JSON Schema: "+fault.Message, keywordFix(fault.InstanceLocation))
+		}
+		for _, node := range nodes {
+			reported[node] = true
+		}
+	}
+	return jsonvalue.Object{}
+}
+
+func keywordFix(pointer string) string {
+	switch path.Base(pointer) {
+	case "required":
+		return "list the names here; in shorthand a field is required unless its name ends in ?"
+	case "items":
+		return "write it like items: {type: string}"
+	case "pattern":
+		return "use Go's syntax for regular expressions, which has no lookahead"
+	}
+	return "correct the keyword, or use shorthand such as {text: string}"
+}
+
+// nodesTo returns the nodes from n to the one that a JSON Pointer names, as far as they exist.
+func nodesTo(n *yamltree.Node, pointer string) []*yamltree.Node {
+	nodes := []*yamltree.Node{n}
+	for _, key := range pointerKeys(pointer) {
+		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(n.Items) {
+			n = n.Items[i]
+		} else if n = cmp.Or(n.Get(key), n.Get(key+"?")); n == nil {
+			break
+		}
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+// checkDefaults reports a default that its own field refuses, which would otherwise fail every run that needs it.
+func (r *shorthandReader) checkDefaults(s *Schema, n *yamltree.Node) {
+	defaults := jsonvalue.Object{}
+	for _, field := range s.Fields() {
+		if field.HasDefault() {
+			defaults[field.Name] = field.Keywords["default"]
+		}
+	}
+	if len(defaults) == 0 {
+		return
+	}
+	compiled, err := s.compiled()
+	if err == nil {
+		err = compiled.Validate(defaults)
+	}
+	invalid, _ := errors.AsType[*jsonschema.ValidationError](err)
+	if isJSONSchema(n) {
+		n = n.Get("properties")
+	}
+	for _, fault := range leaves(invalid) {
+		if nodes := nodesTo(n, fault.InstanceLocation); len(nodes) > 1 {
+			r.Report(cmp.Or(nodes[1].Get("default"), nodes[1]), "this default does not fit its field: "+fault.Message, "change it, or the field's type")
+		}
+	}
+}

@@ -1,0 +1,2 @@
+- id: review
+  run: doc-reviewer

@@ -1,0 +1,3 @@
+input: {doc: string}
+steps:
+  - {id: review, run: doc-reviewer}

@@ -1,0 +1,6 @@
+name: syntax
+description: An expression that starts with a quote.
+phases:
+  - id: one
+    run: doc-reviewer
+    if: "x" in ["x"]

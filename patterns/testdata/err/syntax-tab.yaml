@@ -1,0 +1,5 @@
+name: syntax
+description: A tab.
+phases:
+  - id: one
+	run: doc-reviewer

@@ -1,0 +1,4 @@
+name: least
+description: Only what is required.
+phases:
+  - {id: review, run: doc-reviewer}

@@ -1,0 +1,3 @@
+name: by-name
+description: Found by the name that it declares.
+phases: [{id: one, run: plain}]
