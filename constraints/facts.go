@@ -192,11 +192,11 @@ func Facts() Table {
 			Statement: "A header after a UTF-8 byte order mark is read.",
 		},
 		{
-			ID: RetriesCRLF, Topic: "header", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			ID: RetriesCRLF, Topic: "header", Holds: from(358), Unsettled: span(218, 357), Measured: three,
 			Statement: "A header that is not strict YAML is also mended when its lines end in CRLF.",
 		},
 		{
-			ID: ExpandsTabs, Topic: "header", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			ID: ExpandsTabs, Topic: "header", Holds: from(217), Unsettled: span(151, 216), Measured: three,
 			Statement: "A header may be indented with tabs.",
 		},
 		{

@@ -4,7 +4,6 @@
 package frontmatter
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -28,7 +27,8 @@ type Document struct {
 
 // Dialect holds the points on which versions of the client differ.
 type Dialect struct {
-	// RetriesCRLF is set where the second try also works on lines that end in CRLF.
+	// RetriesCRLF is set where a third try mends lines that end in CRLF, unless a value in them looks like YAML syntax.
+	// The same versions leave a list or a quoted text alone when a comment follows it.
 	RetriesCRLF bool
 	// ExpandsTabs is set where the second try turns indenting tabs into spaces.
 	ExpandsTabs bool
@@ -113,8 +113,8 @@ func Read(source *diag.Source, dialect Dialect) Reading {
 		if err != nil {
 			reading.Damage, reading.Mistake.Message = Unreadable, "the header ends at this ---, which leaves it unreadable"
 		}
-	} else if mistakes, failed := errors.AsType[diag.List](err); failed {
-		reading.Damage, reading.Mistake = Unreadable, mistakes[0]
+	} else if err != nil {
+		reading.Damage, reading.Mistake = Unreadable, located(err)
 	}
 	return reading
 }

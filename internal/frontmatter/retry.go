@@ -7,52 +7,77 @@ import (
 	"hubspoke/internal/yamltree"
 )
 
-// parseLeniently parses a header, with the client's second try. strict reports that the first try settled it.
+// parseLeniently parses a header, with the client's further tries. strict reports that the first one settled it.
 func parseLeniently(source *diag.Source, text string, firstLine int, dialect Dialect) (header *yamltree.Node, strict bool, err error) {
-	header, err = yamltree.ParsePart(source, text, firstLine)
+	header, err = parseYAML(source, text, firstLine)
 	if strict = err == nil; !strict {
-		mended, quoted := requote(text, firstLine, dialect)
-		retried, retryErr := yamltree.ParsePart(source, mended, firstLine)
-		if retryErr != nil {
-			return nil, false, retryErr
-		}
-		header = retried
-		for _, pair := range header.Pairs {
-			// The quotes are not in the file, so they must not shift a caret.
-			pair.Value.Quoted = pair.Value.Quoted && !quoted[pair.Value.Line]
+		header, _, err = retry(source, text, firstLine, dialect)
+	}
+	if err != nil && dialect.RetriesCRLF && strings.Contains(text, "\r\n") {
+		retried, doubtful, retryErr := retry(source, strings.ReplaceAll(text, "\r\n", "\n"), firstLine, dialect)
+		if retryErr != nil || !doubtful {
+			header, err = retried, retryErr
 		}
 	}
-	switch header.Kind {
-	case yamltree.Map:
-		return header, strict, nil
-	case yamltree.Null:
+	switch {
+	case err != nil:
+		return nil, false, err
+	case header.Kind == yamltree.Null:
 		header.Kind = yamltree.Map
-		return header, strict, nil
+	case header.Kind != yamltree.Map:
+		return nil, strict, diag.List{header.Mistake("the header is "+header.Kind.String()+", not a map of fields",
+			"write each field as key: value, with a space after the colon")}
 	}
-	return nil, strict, diag.List{header.Mistake("the header is "+header.Kind.String()+", not a map of fields",
-		"write each field as key: value, with a space after the colon")}
+	return header, strict, nil
 }
 
-// requote quotes each suspicious one-line value, and returns the lines on which it did.
-func requote(text string, firstLine int, dialect Dialect) (mended string, quoted map[int]bool) {
-	var b strings.Builder
-	quoted = map[int]bool{}
-	for i, line := range strings.Split(text, "\n") {
-		if i > 0 {
-			b.WriteByte('\n')
-		}
-		if dialect.RetriesCRLF {
-			line = strings.TrimSuffix(line, "\r")
-		}
+// retry quotes each suspicious one-line value and parses the result. doubtful reports that one of them may have been
+// meant as YAML.
+func retry(source *diag.Source, text string, firstLine int, dialect Dialect) (header *yamltree.Node, doubtful bool, err error) {
+	lines, quoted := strings.Split(text, "\n"), map[int]bool{}
+	for i, line := range lines {
 		if dialect.ExpandsTabs {
 			line = expandTabs(line)
 		}
-		if _, value, found := splitField(line); found && suspicious(value) {
+		if _, value, found := splitField(line); found && suspicious(value) && (!dialect.RetriesCRLF || !isCommented(value)) {
 			line, quoted[firstLine+i] = line[:len(line)-len(value)]+doubleQuote(value), true
+			doubtful = doubtful || resemblesYAML(value)
 		}
-		b.WriteString(line)
+		lines[i] = line
 	}
-	return b.String(), quoted
+	if header, err = parseYAML(source, strings.Join(lines, "\n"), firstLine); err != nil {
+		return nil, doubtful, err
+	}
+	for _, pair := range header.Pairs {
+		// The quotes are not in the file, so they must not shift a caret.
+		pair.Value.Quoted = pair.Value.Quoted && !quoted[pair.Value.Line]
+	}
+	return header, doubtful, nil
+}
+
+// isCommented reports whether a value is a list or a quoted text with only a comment or spaces after it.
+func isCommented(value string) bool {
+	if !strings.ContainsAny(value[:1], `["'`) {
+		return false
+	}
+	node, err := yamltree.ParseQuickly(diag.NewSource("", value), value, 1)
+	return err == nil && (node.Kind == yamltree.List || node.Quoted) && (strings.Contains(value, " #") || strings.HasSuffix(value, " "))
+}
+
+// resemblesYAML reports whether quoting a value might change what its author meant.
+func resemblesYAML(value string) bool {
+	word, _, _ := strings.Cut(value, " ")
+	switch {
+	case strings.Contains(value, " #"), strings.Contains(value, "\t#"), strings.ContainsAny(value[:1], `#!&|>"'`):
+		return true
+	case value[0] == '*':
+		return len(word) > 1 && !strings.Contains(word[1:], "*")
+	case value[0] == '[':
+		return !strings.HasSuffix(value, "]")
+	case value[0] == '{':
+		return strings.Count(value, "}") == 0 || strings.Index(value, "}") == len(value)-1
+	}
+	return false
 }
 
 func expandTabs(line string) string {
@@ -78,11 +103,11 @@ func splitField(line string) (key, value string, found bool) {
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func suspicious(value string) bool {
-	switch {
-	case strings.ContainsAny(value, "\r\u2028\u2029"), enclosed(value, '"', '"'), enclosed(value, '\'', '\''):
+	switch trimmed := strings.TrimRight(value, " "); {
+	case strings.ContainsAny(value, "\r\u2028\u2029"), enclosed(trimmed, '"', '"'), enclosed(trimmed, '\'', '\''):
 		return false
 	case enclosed(value, '[', ']'):
-		list, err := yamltree.Parse(diag.NewSource("", value))
+		list, err := yamltree.ParseQuickly(diag.NewSource("", value), value, 1)
 		return err != nil || list.Kind != yamltree.List
 	}
 	return strings.ContainsAny(value, "{}[]*&#!|>%@`") || strings.Contains(value, ": ")

@@ -116,7 +116,7 @@ func ContinuesProse(key string) bool {
 
 // parse reads the field's text, or a mended form of it, as strict YAML.
 func (f field) parse(source *diag.Source, text string) (pairs []yamltree.Pair, sound bool) {
-	node, err := yamltree.ParsePart(source, text, f.line)
+	node, err := parseYAML(source, text, f.line)
 	if err != nil {
 		return nil, false
 	}

@@ -26,6 +26,15 @@ func Parse(source *diag.Source) (*Node, error) {
 
 // ParsePart reads text that stands in source from firstLine on, such as front matter.
 func ParsePart(source *diag.Source, text string, firstLine int) (*Node, error) {
+	root, err := ParseQuickly(source, text, firstLine)
+	if _, located := errors.AsType[diag.List](err); err != nil && !located {
+		return nil, diag.List{syntaxMistake(source, text, firstLine-1, err)}
+	}
+	return root, err
+}
+
+// ParseQuickly is ParsePart without the costly search for a syntax error's place. Such an error is not a diag.List.
+func ParseQuickly(source *diag.Source, text string, firstLine int) (*Node, error) {
 	if separators(text) > MaxNodes {
 		message := fmt.Sprintf("the document has more than the limit of %d values and lines", MaxNodes)
 		return nil, diag.List{source.Mistake(firstLine, 1, message, "split it")}
@@ -34,7 +43,7 @@ func ParsePart(source *diag.Source, text string, firstLine int) (*Node, error) {
 	documents, err := decode(text)
 	switch {
 	case err != nil:
-		return nil, diag.List{syntaxMistake(source, text, b.lineOffset, err)}
+		return nil, err
 	case len(documents) == 0:
 		return &Node{Source: source, Line: firstLine, Column: 1}, nil
 	case len(documents) > 1:
