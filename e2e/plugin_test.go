@@ -66,6 +66,10 @@ func TestScaffoldedPluginInstallsAndDispatches(t *testing.T) {
 		m := newMachine(t, version, dispatchAll(&calls))
 		m.Env = append(m.Env, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1")
 		m.installScaffold("demo", "demo")
+		// All that follows is about a later build, which an installed plugin must pick up when the client starts.
+		m.write("demo/workers/doc-reviewer.md", m.read("demo/workers/doc-reviewer.md")+"\nAn afterthought.\n")
+		m.hubspoke("build", "demo").exits(0)
+		m.hubspoke("lint", "--fail-on", "warning", "demo/plugin").exits(0)
 		agents, skills := m.pluginFiles("demo", "agents/*.md"), m.pluginFiles("demo", "skills/*/SKILL.md")
 
 		// No skill calls the gatekeeper. Every other name is taken from the skills' own text.

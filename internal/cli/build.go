@@ -135,15 +135,16 @@ func buildText(result buildResult, plugin *compile.Plugin, dir string, options b
 	for _, kept := range result.Kept {
 		fmt.Fprintf(&b, "keep   %s (hubspoke did not write it)\n", diag.OneLine(filepath.Join(dir, kept)))
 	}
+	shown := result.Dir + string(filepath.Separator)
 	switch result.Status {
 	case buildRefused:
 		b.WriteString("Nothing was written, since these changes would lose work. Move it into the library, or give it up with --force.\n")
 	case buildDrifted:
-		fmt.Fprintf(&b, "%s is out of date. Run hubspoke build, and commit the result.\n", result.Dir)
+		fmt.Fprintf(&b, "The plugin in %s is out of date. Run hubspoke build, and commit the result.\n", shown)
 	case buildCurrent:
-		fmt.Fprintf(&b, "%s is up to date.\n", result.Dir)
+		fmt.Fprintf(&b, "The plugin in %s is up to date.\n", shown)
 	default:
-		fmt.Fprintf(&b, "Built %s %s in %s. Files changed: %d.\n", plugin.Name, plugin.Version, result.Dir, len(result.Changes))
+		fmt.Fprintf(&b, "Built %s %s in %s. Files changed: %d.\n", plugin.Name, plugin.Version, shown, len(result.Changes))
 	}
 	if !options.check && result.Status != buildRefused {
 		b.WriteString(loadingAdvice(plugin, dir))

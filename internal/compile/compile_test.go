@@ -91,10 +91,9 @@ func TestEverything(t *testing.T) {
 }
 
 func TestBytesDependOnNeitherFolderNorEncoding(t *testing.T) {
-	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for name, save := range map[string]func(string) (string, error){
-		"BOM":    func(text string) (string, error) { return "\ufeff" + text, nil },
-		"UTF-16": utf16.String,
+		"BOM":    unicode.UTF8BOM.NewEncoder().String,
+		"UTF-16": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String,
 	} {
 		t.Run(name, func(t *testing.T) {
 			contents := files{"scripts/.env": "KEY=secret", "scripts/__pycache__/x.pyc": "", "skills/.DS_Store": ""}
@@ -177,7 +176,7 @@ func TestMistakes(t *testing.T) {
 		"hidden script":       {files{"workers/w.md": "---\ncheck: [./scripts/.x]\n---\n", "scripts/.x": ""}, "workers/w.md:1:1", "not shipped"},
 		"name that leads out": {files{"hubspoke.yaml": "name: ../x"}, "hubspoke.yaml:1:7", "cannot install"},
 		"Japanese name":       {files{"hubspoke.yaml": "name: 審査"}, "hubspoke.yaml:1:7", "cannot install"},
-		"misspelt setting":    {files{"hubspoke.yaml": "autor: me"}, "hubspoke.yaml:1:1", `did you mean "author"?`},
+		"misspelt setting":    {files{"hubspoke.yaml": "authr: me"}, "hubspoke.yaml:1:1", `did you mean "author"?`},
 		"newer format":        {files{"hubspoke.yaml": "format: 2\nnew: key"}, "hubspoke.yaml:1:9", "newer hubspoke"},
 		"broken servers":      {files{"patterns/p.yaml": tiny, ".mcp.json": "[]"}, ".mcp.json:1:1", "not a JSON object"},
 	} {

@@ -6,4 +6,4 @@ language: English
 license: MIT
 keywords: [review, no]
 homepage: https://example.com/everything
-lint: {anything: goes}
+lint: {fail_on: warning}
