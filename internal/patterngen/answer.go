@@ -1,0 +1,80 @@
+package patterngen
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/phases"
+)
+
+// seeded returns a generator whose choices follow from a text.
+func seeded(text string) *generator {
+	hash := fnv.New64a()
+	hash.Write([]byte(text))
+	return &generator{Rand: rand.New(rand.NewPCG(hash.Sum64(), 0))}
+}
+
+// Answer plays a worker. The outcome follows from the try's identity and all that it is handed, so a call that is
+// handed anything else than in another run shows in the result.
+func Answer(try phases.Try) phases.Event {
+	g := seeded(fmt.Sprint(try.ID, try.Number, try.Argv, jsonvalue.Text(try.JSON())))
+	usd := float64(1+g.IntN(9)) / 1000
+	switch g.IntN(30) {
+	case 0, 1:
+		return phases.Event{Failed: &phases.Failed{Call: try.ID, Kind: pick(g, phases.Transient, phases.TimedOut), Message: "overloaded", USD: usd}}
+	case 2:
+		return phases.Event{Failed: &phases.Failed{Call: try.ID, Kind: phases.Permanent, Message: "refused"}}
+	case 3:
+		return phases.Event{Answered: &phases.Answered{Call: try.ID, Result: []byte(`{"verdict":"perhaps"}`), USD: usd}}
+	}
+	return phases.Event{Answered: &phases.Answered{Call: try.ID, Result: jsonvalue.Encode(g.result(try)), USD: usd}}
+}
+
+func (g *generator) result(try phases.Try) object {
+	result := object{"verdict": pick(g, "pass", "pass", "fail"), "summary": fmt.Sprint("要約 ", g.Uint32()), "score": g.IntN(10)}
+	if g.oneIn(2) {
+		result["findings"] = []any{object{"pattern_class": pick(g, "tone", "facts"), "message": pick(g, "A", "B"), "severity": pick(g, "high", "low")}}
+	}
+	if g.oneIn(2) {
+		result["hints"] = []any{object{"needs_followup": []any{pick(g, workerNames...), pick(g, "w3", "nobody")}, "reason": "Look."}}
+	}
+	if try.Decision != nil {
+		result["choice"] = pick(g, try.Decision.Names()...)
+	}
+	return result
+}
+
+// Decide plays a person, who mostly takes the first choice.
+func Decide(question *phases.Question) phases.Decided {
+	g, names := seeded(question.ID+jsonvalue.Text(phases.Values(question.About))), question.Names()
+	return phases.Decided{Gate: question.ID, Choice: pick(g, names[0], pick(g, names...)), Comment: fmt.Sprint(g.Uint32())}
+}
+
+// Play applies a start and then answers whatever is due, until nothing is. Of n things that are due, next picks the
+// one that ends first; a nil next takes the oldest.
+func Play(started phases.Started, next func(n int) int) (*phases.State, error) {
+	state, event := &phases.State{}, phases.Event{Started: &started}
+	var due []phases.Event
+	for {
+		commands, err := state.Apply(event)
+		if err != nil {
+			return nil, err
+		}
+		for _, try := range commands.Start {
+			due = append(due, Answer(try))
+		}
+		for _, question := range commands.Ask {
+			due = append(due, phases.Event{Decided: new(Decide(question))})
+		}
+		if len(due) == 0 {
+			return state, nil
+		}
+		if next != nil {
+			i := next(len(due))
+			due[0], due[i] = due[i], due[0]
+		}
+		event, due = due[0], due[1:]
+	}
+}

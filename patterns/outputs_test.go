@@ -1,0 +1,85 @@
+package patterns_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/patterngen"
+	"hubspoke/patterns"
+	"hubspoke/patterns/expression"
+	"hubspoke/phases"
+)
+
+func TestValuesFitThePromisedTypes(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(150) {
+		plan, err := patterngen.Plan(seed)
+		require.NoError(t, err)
+		state, err := patterngen.Play(phases.Started{Plan: plan, Input: jsonvalue.Encode(patterngen.Input())}, nil)
+		require.NoError(t, err)
+		outputs, names := patterns.PromisedTypes(plan)
+		for node := range state.Root().All() {
+			if node.Kind == phases.PhaseNode && node.Output != nil && node.Status != phases.StatusFailed {
+				require.Empty(t, misfits(node.ID(), node.Output.Value, outputs[node.Phase]), "seed %d", seed)
+			}
+		}
+		if state.Status() != phases.StatusFailed {
+			require.Empty(t, misfits("end", visible(state.Root(), jsonvalue.Object{}), expression.ObjectOf(names)), "seed %d", seed)
+		}
+	}
+}
+
+// visible gathers the outputs that can be named after a node: of a cycle, those of its last round.
+func visible(node *phases.Node, values jsonvalue.Object) jsonvalue.Object {
+	children := node.Children
+	if node.Kind == phases.PhaseNode {
+		if node.Output == nil {
+			return values
+		}
+		if values[node.Name] = node.Output.Value; node.Phase.Verb == patterns.Subpattern {
+			return values
+		}
+		if node.Phase.Verb == patterns.Cycle {
+			children = children[len(children)-1:]
+		}
+	}
+	for _, child := range children {
+		visible(child, values)
+	}
+	return values
+}
+
+func misfits(path string, value any, promised expression.Type) (found []string) {
+	kind := expression.Number
+	switch v := value.(type) {
+	case nil:
+		if promised.Nullable {
+			return nil
+		}
+		kind = expression.Nil
+	case bool:
+		kind = expression.Bool
+	case string:
+		if kind = expression.String; promised.Enum != nil && !slices.Contains(promised.Enum, v) {
+			found = append(found, fmt.Sprintf("%s is %q, not one of %v", path, v, promised.Enum))
+		}
+	case []any:
+		kind = expression.List
+		for i, item := range v {
+			found = append(found, misfits(fmt.Sprintf("%s[%d]", path, i), item, promised.Element())...)
+		}
+	case jsonvalue.Object:
+		kind = expression.Object
+		for name, field := range promised.Fields {
+			found = append(found, misfits(path+"."+name, v[name], field)...)
+		}
+	}
+	if promised.Kind != expression.Any && promised.Kind != kind {
+		found = append(found, fmt.Sprintf("%s is %s, not %s", path, kind, promised.Kind))
+	}
+	return found
+}
