@@ -61,7 +61,7 @@ func (c *checker) phase(phase *Phase) {
 		c.names["item"] = c.expect(phase.written["each"], phase.Each, phase.If, expression.List).Element()
 		defer delete(c.names, "item")
 	}
-	for _, name := range append([]string{phase.Worker}, phase.To...) {
+	for _, name := range phase.WorkerNames() {
 		c.arguments(c.pattern.Workers[name], phase)
 	}
 	switch phase.Verb {
@@ -86,7 +86,7 @@ func (c *checker) phase(phase *Phase) {
 				phase.Escalations = append(phase.Escalations, id)
 			}
 		}
-	case Run, Synthesize:
+	case Run, Synthesize, Swarm:
 	}
 }
 

@@ -88,6 +88,8 @@ func (o *outputTypes) record(pattern *Pattern, byID map[string]*Phase, phase *Ph
 		}
 	case phase.Verb == Subpattern:
 		out = o.ofAnswer(phase, o.ofPattern(o.subpatterns[pattern][phase.Pattern]), onError)
+	case phase.Verb == Swarm:
+		out = o.ofAnswer(phase, o.standard.With(swarmOutput()), onError)
 	case phase.Worker != "":
 		out = o.ofAnswer(phase, o.ofResult(pattern.Workers[phase.Worker]), onError)
 	case phase.Verb == Parallel:

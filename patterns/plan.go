@@ -79,6 +79,7 @@ const (
 	Escalate   Verb = "escalate"
 	Subpattern Verb = "pattern"
 	Rollup     Verb = "rollup"
+	Swarm      Verb = "swarm"
 )
 
 // Phase is one step of a pattern. Which fields are set depends on its verb.
@@ -91,7 +92,7 @@ type Phase struct {
 	From []Ref `json:"from,omitzero"`
 	Policy
 
-	// Worker is that of `run` or `by`.
+	// Worker is that of `run` or `by`, or the Lead of a swarm.
 	Worker   string `json:"worker,omitempty"`
 	Each     string `json:"each,omitempty"`
 	MaxItems int    `json:"max_items,omitempty"`
@@ -112,6 +113,7 @@ type Phase struct {
 	With    []Binding `json:"with,omitempty"`
 
 	Decision *Decision `json:"decision,omitempty"`
+	Swarm    *Team     `json:"swarm,omitempty"`
 
 	At      diag.Position `json:"-"`
 	node    *yamltree.Node
@@ -313,4 +315,15 @@ func (p *Phase) SourcesAndFrom() []Ref {
 		}
 	}
 	return refs
+}
+
+// WorkerNames returns the workers that the phase itself may call.
+func (p *Phase) WorkerNames() []string {
+	names := append([]string{p.Worker}, p.To...)
+	if p.Swarm != nil {
+		if names = append(names, p.Swarm.Roles...); p.Swarm.Accept != nil {
+			names = append(names, p.Swarm.Accept.Check)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

@@ -28,6 +28,7 @@ func verbs() []verbSyntax {
 		{Cycle, []string{"stop", "unresolved", "from", "retries", "timeout", "on_error"}, (*patternReader).cycle},
 		{Escalate, []string{"to", "from", "retries", "timeout", "on_error"}, (*patternReader).escalate},
 		{Subpattern, []string{"with", "each", "max_items", "retries", "timeout", "on_error"}, (*patternReader).call},
+		{Swarm, []string{"roles", "limits", "accept", "from", "retries", "timeout", "on_error"}, (*patternReader).swarm},
 		{Rollup, []string{"by", "from", "retries", "timeout", "on_error"}, (*patternReader).merge},
 	}
 }

@@ -42,10 +42,14 @@ func (c callCounter) sum(pattern *Pattern, phases []*Phase, outer Policy) WorstC
 	for _, phase := range phases {
 		policy := phase.Within(outer)
 		once := c.sum(pattern, phase.Body, policy)
-		for _, name := range append([]string{phase.Worker}, phase.To...) {
+		for _, name := range phase.WorkerNames() {
 			if worker := pattern.Workers[name]; worker != nil {
 				once = once.plus(oneCall(worker, policy), 1)
 			}
+		}
+		if phase.Swarm != nil {
+			// Any of its workers could take every call that the team has.
+			once = WorstCase{}.plus(WorstCase{1, min(once.ModelCalls, 1), 1 + *policy.Retries}, phase.Swarm.Limits.Calls)
 		}
 		if phase.Verb == Subpattern {
 			use := subpatternUse{phase.Pattern, *policy.Retries}

@@ -44,7 +44,8 @@ type Pause struct {
 type scheduler struct {
 	limits Limits
 	now    int64
-	ready  Queue
+	// urgent calls go before the other ready ones.
+	ready, urgent Queue
 	// underWay counts the tries that have started, and reserved is the money set aside for them.
 	underWay int
 	reserved money
@@ -74,23 +75,39 @@ func (s *scheduler) passTime(event Event) {
 
 func (s *scheduler) enqueue(call *Call) {
 	call.Node.Status = Queued
-	s.ready.Push(call.Node)
+	if call.urgent {
+		s.urgent.Push(call.Node)
+	} else {
+		s.ready.Push(call.Node)
+	}
 }
 
-// dispatch starts due calls in plan order, while there is a free job and budget to reserve.
-func (s *scheduler) dispatch() []Try {
+// nextQueue returns the queue whose first call may start if the budget allows, or nil.
+func (s *scheduler) nextQueue() *Queue {
+	switch {
+	case s.urgent.Len() > 0:
+		return &s.urgent
+	case s.ready.Len() > 0 && (s.limits.Jobs == 0 || s.underWay < s.limits.Jobs):
+		return &s.ready
+	}
+	return nil
+}
+
+// dispatch starts due calls in plan order, while there is a free job and budget to reserve. With expectMore
+// it keeps money back for a call that a person or a timer may cause before any of these ends.
+func (s *scheduler) dispatch(expectMore bool) []Try {
 	var tries []Try
-	for s.ready.Len() > 0 && (s.limits.Jobs == 0 || s.underWay < s.limits.Jobs) {
-		call := s.ready.First().Call
+	for queue := s.nextQueue(); queue != nil; queue = s.nextQueue() {
+		call := queue.First().Call
 		if call.Node.Status != Queued { // It was answered without waiting for its turn.
-			s.ready.Pop()
+			queue.Pop()
 			continue
 		}
-		allowance, pause := s.admit(call)
+		allowance, pause := s.admit(call, expectMore)
 		if s.pause = pause; pause.Cause != "" {
 			break
 		}
-		s.ready.Pop()
+		queue.Pop()
 		s.underWay++
 		s.reserved += allowance
 		call.MaxUSD, call.Timeout = allowance.usd(), call.policy.Timeout
@@ -107,7 +124,7 @@ func (s *scheduler) dispatch() []Try {
 }
 
 // admit returns the money to set aside for a call, or why it cannot start.
-func (s *scheduler) admit(call *Call) (money, Pause) {
+func (s *scheduler) admit(call *Call, expectMore bool) (money, Pause) {
 	budget := s.limits.Budget
 	switch {
 	case s.hold.Cause != "":
@@ -133,6 +150,9 @@ func (s *scheduler) admit(call *Call) (money, Pause) {
 	sharers := s.ready.Len()
 	if s.limits.Jobs > 0 {
 		sharers = min(sharers, s.limits.Jobs-s.underWay)
+	}
+	if sharers = max(sharers, 0) + s.urgent.Len(); expectMore {
+		sharers = max(sharers, s.limits.Jobs-s.underWay) + 1
 	}
 	return min(free, max(safe, free/money(sharers), 1)), Pause{}
 }

@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
+	"hubspoke/patterns/schema"
 )
 
 const (
@@ -28,7 +30,9 @@ type Call struct {
 	policy  patterns.Policy
 	item    any
 	retried int
-	done    then
+	// urgent lets the call start although every job is taken.
+	urgent bool
+	done   then
 }
 
 // USD returns what all the call's tries cost.
@@ -42,6 +46,9 @@ type callSpec struct {
 	specialists    []string
 	decision       *patterns.Decision
 	extra          jsonvalue.Object
+	// result replaces the worker's own schema, and adjust may change the call before it is queued.
+	result *schema.Schema
+	adjust func(*Call)
 }
 
 func (s *State) call(spec callSpec, f frame, done then) {
@@ -54,6 +61,9 @@ func (s *State) call(spec callSpec, f frame, done then) {
 	request.ID, request.Node = node.ID(), node
 	node.Call = &Call{Try: Try{Request: request, Number: 1}, policy: f.policy, item: f.item, done: done}
 	s.calls, s.open[request.ID] = append(s.calls, node.Call), node.Call
+	if spec.adjust != nil {
+		spec.adjust(node.Call)
+	}
 	s.enqueue(node.Call)
 }
 
@@ -63,7 +73,7 @@ func (s *State) request(spec callSpec, f frame) (*Request, error) {
 		return nil, fmt.Errorf("the plan has no worker %q", spec.worker)
 	}
 	request := &Request{
-		Phase: f.parent.Name, Round: f.round, Worker: worker, Schema: worker.Result,
+		Phase: f.parent.Name, Round: f.round, Worker: worker, Schema: cmp.Or(spec.result, worker.Result),
 		Input: f.input, From: f.seen, Extra: spec.extra, Decision: spec.decision,
 	}
 	hand := func(key string, value any) {
@@ -190,7 +200,7 @@ func (s *State) closeCall(call *Call, status Status, end ending) {
 	delete(s.open, call.ID)
 	call.Node.Status, call.Node.Ended = status, s.now
 	done := call.done
-	call.done = nil
+	call.done, end.call = nil, call
 	done(end)
 }
 

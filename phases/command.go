@@ -10,6 +10,7 @@ import (
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
 	"hubspoke/patterns/schema"
+	"hubspoke/phases/swarm"
 )
 
 // Commands is the work that an event gives rise to, in plan order. A driver records the event first, and then acts.
@@ -44,11 +45,14 @@ type Request struct {
 	Schema *schema.Schema
 	Input  *Output
 	From   []Handed
-	// Extra holds what only some calls get: item, ask, choices, merge, reasons, specialists, pattern_classes.
+	// Extra holds what only some calls get: item, ask, choices, merge, reasons, specialists, pattern_classes, swarm.
 	Extra jsonvalue.Object
 	// Decision is set if the worker is the judge of a gate.
 	Decision *patterns.Decision
 	Argv     []Word
+	// Part is set for a turn in a swarm. Files are those that its check is to judge.
+	Part  swarm.Part
+	Files []swarm.File
 	// Node is the call's place in the run. Only the goroutine that applies events may read it.
 	Node *Node
 }

@@ -31,10 +31,10 @@ func (s *State) escalate(p *patterns.Phase, f frame, finish then) {
 	first := gather(outputsOf(f.handed(p.Sources)))
 	ran := map[string]bool{}
 	for _, r := range first.results {
-		ran[r.worker()] = true
+		ran[workerOf(r.node)] = true
 	}
 	for _, lost := range first.missing {
-		ran[lost.Name] = true
+		ran[workerOf(lost)] = true
 	}
 	reasons, notFollowed := map[string][]any{}, []any{}
 	for _, h := range hintsOf(first.results) {

@@ -16,6 +16,9 @@ type Event struct {
 	Failed   *Failed   `json:"failed,omitempty"`
 	Decided  *Decided  `json:"decided,omitempty"`
 	Resumed  *Limits   `json:"resumed,omitempty"`
+	Said     *Said     `json:"said,omitempty"`
+	// Ticked says only that time has passed; see State.Deadline.
+	Ticked *struct{} `json:"ticked,omitempty"`
 }
 
 // Started is a run's first event.
@@ -88,4 +91,11 @@ type Decided struct {
 	Choice  string `json:"choice"`
 	Comment string `json:"comment,omitempty"`
 	Origin  Origin `json:"origin,omitempty"`
+}
+
+// Said is a person's message to a swarm's Lead.
+type Said struct {
+	// ID, if set, keeps a message that is sent twice from being delivered twice.
+	ID   string `json:"id,omitempty"`
+	Text string `json:"text"`
 }

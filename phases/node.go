@@ -51,7 +51,7 @@ type Node struct {
 	Name  string
 	Phase *patterns.Phase
 	Round int
-	// Item labels the item of `each` that the node works on.
+	// Item labels the item of `each` that the node works on, or names the swarm's agent whose turn it is.
 	Item   string
 	Status Status
 	// Reason says why it failed or was skipped, or why a cycle stopped.
@@ -68,6 +68,7 @@ type Node struct {
 	Decided  *Decided
 	// StoppedBy is set for a cycle that has stopped.
 	StoppedBy string
+	Swarm     *SwarmRun
 
 	segment      string
 	index, depth int

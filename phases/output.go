@@ -1,6 +1,7 @@
 package phases
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"strings"
@@ -27,21 +28,19 @@ type result struct {
 
 // source names a call or sub-pattern in lists that people read.
 func source(node *Node) string {
-	name := node.Name
-	if node.Kind != CallNode {
-		name = node.Phase.Pattern
-	}
+	name := workerOf(node)
 	if node.Item != "" && node.Phase.Each != "" {
 		return fmt.Sprintf("%s (%s)", name, node.Item)
 	}
 	return name
 }
 
-func (r *result) worker() string {
-	if r.node.Kind == CallNode {
-		return r.node.Name
+// workerOf names who answers for a node: a worker, a sub-pattern, or a swarm's Lead.
+func workerOf(node *Node) string {
+	if node.Kind == CallNode {
+		return node.Name
 	}
-	return r.node.Phase.Pattern
+	return cmp.Or(node.Phase.Pattern, node.Phase.Worker)
 }
 
 // verdict is pass for a sub-pattern whose output has none.
@@ -109,7 +108,7 @@ func (o *Output) groupValue() jsonvalue.Object {
 	for i, r := range o.results {
 		entry := make(jsonvalue.Object, len(r.value)+2)
 		maps.Copy(entry, r.value)
-		entry["worker"], entry["item"], entry["verdict"] = r.worker(), r.item, r.verdict()
+		entry["worker"], entry["item"], entry["verdict"] = workerOf(r.node), r.item, r.verdict()
 		results[i] = entry
 		findings = append(findings, jsonvalue.Field[[]any](r.value, "findings")...)
 		hints = append(hints, jsonvalue.Field[[]any](r.value, "hints")...)

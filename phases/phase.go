@@ -14,6 +14,8 @@ type ending struct {
 	// signal is Fail, Exit or Repeat if the phases after this one must not run.
 	signal patterns.Outcome
 	reason string
+	// call is set if one call is what ended.
+	call *Call
 }
 
 // then continues a run once a phase has ended.
@@ -72,6 +74,8 @@ func (s *State) perform(p *patterns.Phase, f frame, finish then) {
 		s.cycle(p, f, finish)
 	case patterns.Escalate:
 		s.escalate(p, f, finish)
+	case patterns.Swarm:
+		s.swarm(p, f, finish)
 	default:
 		finish(failure(f.parent, fmt.Errorf("this version of hubspoke has no verb %q", p.Verb)))
 	}

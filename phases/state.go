@@ -39,6 +39,10 @@ type State struct {
 	open      map[string]*Call
 	questions []*Question
 	asked     int
+	swarms    []*SwarmRun
+	// unheard holds a person's messages until a swarm begins, and heard the ids of all that were taken.
+	unheard []string
+	heard   map[string]bool
 	scheduler
 
 	programs map[string]*expression.Program
@@ -62,7 +66,7 @@ func (s *State) Apply(event Event) (Commands, error) {
 	}
 	ask := slices.SortedFunc(slices.Values(s.questions[s.asked:]), inPlanOrder)
 	s.asked = len(s.questions)
-	return Commands{Start: s.dispatch(), Ask: ask}, nil
+	return Commands{Start: s.dispatch(len(s.swarms) > 0 || len(s.questions) > 0), Ask: ask}, nil
 }
 
 // accept checks an event and returns what it does.
@@ -80,6 +84,10 @@ func (s *State) accept(event Event) (act func(), err error) {
 		return func() { s.fail(call, event.Failed) }, err
 	case event.Decided != nil:
 		return s.acceptChoice(event.Decided)
+	case event.Said != nil:
+		return s.acceptMessage(event.Said)
+	case event.Ticked != nil:
+		return s.tick, nil
 	case event.Resumed != nil:
 		return func() { s.resume(*event.Resumed) }, nil
 	}
@@ -99,7 +107,7 @@ func (s *State) acceptStart(started *Started) (act func(), err error) {
 		return nil, fmt.Errorf("invalid input for %s: %w", started.Plan.Name, err)
 	}
 	return func() {
-		s.plan, s.input = started.Plan, &Output{Value: input}
+		s.plan, s.input, s.heard = started.Plan, &Output{Value: input}, map[string]bool{}
 		s.open, s.programs, s.judges = map[string]*Call{}, map[string]*expression.Program{}, map[*patterns.Phase]*schema.Schema{}
 		s.scheduler.begin(started)
 		s.root = &Node{Kind: RunNode, Name: s.plan.Name, Status: Running, Began: s.now}

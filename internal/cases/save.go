@@ -71,12 +71,12 @@ func caseOf(run *runner.Run) savedCase {
 	c.Expect.Status, c.Expect.Calls, c.Expect.Phases = report.Status, []string{}, map[string]savedPhase{}
 	for node := range run.State.Root().All() {
 		switch {
-		case node.Call != nil:
-			answer := node.Call.Result
-			if answer == nil {
-				answer = jsonvalue.Object{"error": node.Reason}
-			}
-			c.Answers.Workers[node.Name], c.Expect.Calls = append(c.Answers.Workers[node.Name], answer), append(c.Expect.Calls, node.Name)
+		case node.Swarm != nil && node.Output != nil && node.Reason == "":
+			c.addAnswer(node.Phase.Worker, jsonvalue.Object{"actions": []any{}, phases.TeamOutput: node.Output.Value}, "")
+		case node.Swarm != nil:
+			c.addAnswer(node.Phase.Worker, nil, node.Reason)
+		case node.Call != nil && node.Parent.Swarm == nil:
+			c.addAnswer(node.Name, node.Call.Result, node.Reason)
 		case node.Question != nil:
 			c.Answers.Gates[node.Name] = append(c.Answers.Gates[node.Name], savedChoice{node.Decided.Choice, node.Decided.Comment})
 		}
@@ -90,4 +90,11 @@ func caseOf(run *runner.Run) savedCase {
 		c.Expect.Output = jsonvalue.Object{"verdict": verdict}
 	}
 	return c
+}
+
+func (c *savedCase) addAnswer(worker string, result jsonvalue.Object, failure string) {
+	if result == nil {
+		result = jsonvalue.Object{"error": failure}
+	}
+	c.Answers.Workers[worker], c.Expect.Calls = append(c.Answers.Workers[worker], result), append(c.Expect.Calls, worker)
 }

@@ -37,7 +37,7 @@ func newRootCommand(con *console.Console) *cobra.Command {
 	root.AddCommand(
 		newInitCommand(con), newBuildCommand(con), newPlanCommand(con),
 		newRunCommand(con), newResumeCommand(con), newRunsCommand(con), newShowCommand(con), newReplayCommand(con),
-		newPruneCommand(con), newTestCommand(con),
+		newSendCommand(con), newPruneCommand(con), newTestCommand(con),
 		newLintCommand(con), newInspectCommand(con), newExplainCommand(con),
 	)
 	return root

@@ -9,6 +9,7 @@ import (
 	"hubspoke/patterns"
 	"hubspoke/patterns/expression"
 	"hubspoke/phases"
+	"hubspoke/phases/swarm"
 )
 
 // Player answers one thing at a time, always the earliest in plan order, which is the order of a script's lists.
@@ -17,7 +18,10 @@ type Player struct {
 	Recall func(*phases.Node) (event phases.Event, recalled bool)
 
 	script *Script
-	due    phases.Queue
+	state  *phases.State
+	// ended counts the calls that have.
+	ended int
+	due   phases.Queue
 	// calls and visits count how far each list of the script has been used.
 	calls, visits map[string]int
 	// last is the node answered last, which is counted once it has finished.
@@ -32,7 +36,7 @@ func NewPlayer(script *Script, state *phases.State) *Player {
 		script = &Script{}
 	}
 	p := &Player{
-		script: script, calls: map[string]int{}, visits: map[string]int{},
+		script: script, state: state, calls: map[string]int{}, visits: map[string]int{},
 		wishes: wishesOf(state.Plan()), standIns: map[*patterns.Worker]json.RawMessage{},
 	}
 	for node := range state.Root().All() {
@@ -72,6 +76,7 @@ func (p *Player) count(node *phases.Node) {
 	case node == nil || !node.Status.Finished():
 	case node.Call != nil:
 		p.calls[node.Name]++
+		p.ended++
 		if node.Call.Decision != nil {
 			p.visits[p.gateKey(node.Parent)]++
 		}
@@ -104,6 +109,9 @@ func (p *Player) Next() (event phases.Event, due bool) {
 	if p.last = nil; p.due.Len() == 0 {
 		return phases.Event{}, false
 	}
+	if said := p.nextMessage(); said != nil {
+		return phases.Event{Said: said}, true
+	}
 	p.last = p.due.Pop()
 	if p.Recall != nil {
 		if event, recalled := p.Recall(p.last); recalled {
@@ -134,6 +142,8 @@ func (p *Player) answer(call *phases.Call) phases.Event {
 			return phases.Event{Failed: &phases.Failed{Call: call.ID, Kind: phases.Transient, Message: answer.Error, Origin: phases.Scripted}}
 		}
 		answered.Result, answered.Origin = answer.Result, phases.Scripted
+	} else if call.Part == swarm.LeadPart || call.Part == swarm.AgentPart {
+		answered.Result = jsonvalue.Encode(turnStandIn(call))
 	} else if answered.Result = p.standIn(call.Worker); answered.Result == nil {
 		message := "no stand-in could be invented that fits this worker's output; script its answer with --answers"
 		return phases.Event{Failed: &phases.Failed{Call: call.ID, Kind: phases.Permanent, Message: message, Origin: phases.StandIn}}

@@ -20,6 +20,14 @@ import (
 type Script struct {
 	Workers map[string][]Answer `json:"workers,omitempty"`
 	Gates   map[string][]Choice `json:"gates,omitempty"`
+	// Messages are what a person says to a swarm.
+	Messages []Message `json:"messages,omitempty"`
+}
+
+// Message is said once After calls of the run have ended.
+type Message struct {
+	After int    `json:"after"`
+	Text  string `json:"text"`
 }
 
 // Answer is how one call goes: every try gives Result, or fails with Error, or the first fails and the next gives Result.
@@ -49,7 +57,7 @@ func ReadFile(path string, plans ...*patterns.Plan) (*Script, error) {
 func Read(r *yamltree.Reader, n *yamltree.Node, plans ...*patterns.Plan) *Script {
 	known := castOf(plans)
 	script := &Script{Workers: map[string][]Answer{}, Gates: map[string][]Choice{}}
-	fields := r.Fields(n, "answers", "workers", "gates")
+	fields := r.Fields(n, "answers", "workers", "gates", "messages")
 	for _, pair := range r.Pairs(fields["workers"], "workers") {
 		worker := known.workers[pair.Key.Text]
 		if worker == nil {
@@ -62,6 +70,13 @@ func Read(r *yamltree.Reader, n *yamltree.Node, plans ...*patterns.Plan) *Script
 	}
 	for _, pair := range r.Pairs(fields["gates"], "gates") {
 		script.Gates[pair.Key.Text] = readChoices(r, pair, known.gates)
+	}
+	for _, item := range r.List(fields["messages"]) {
+		message := r.Fields(item, "a message", "after", "text")
+		if message["text"] == nil && item.Kind == yamltree.Map {
+			r.Report(item, `a message needs "text"`, "write it like {after: 2, text: Focus on pricing.}")
+		}
+		script.Messages = append(script.Messages, Message{r.Int(message["after"], 0, patterns.MostItems), r.Text(message["text"])})
 	}
 	return script
 }
@@ -79,15 +94,25 @@ func readAnswer(r *yamltree.Reader, n *yamltree.Node, worker *patterns.Worker) A
 		r.Report(n, "an answer must be a map, not "+n.Kind.String(), "write it like {verdict: pass} or {error: overloaded}")
 		return Answer{}
 	}
-	if n.Get("error") == nil || n.Get("verdict") != nil {
-		return Answer{Result: jsonvalue.Encode(worker.Result.FromYAML(n))}
+	if n.Get("error") == nil || n.Get("verdict") != nil || n.Get("action") != nil || n.Get("actions") != nil {
+		return Answer{Result: readResult(n, worker)}
 	}
 	fields := r.Fields(n, "a failed call", "error", "then")
 	answer := Answer{Error: r.Text(fields["error"])}
 	if then := fields["then"]; then != nil {
-		answer.Result = jsonvalue.Encode(worker.Result.FromYAML(then))
+		answer.Result = readResult(then, worker)
 	}
 	return answer
+}
+
+func readResult(n *yamltree.Node, worker *patterns.Worker) json.RawMessage {
+	shape := worker.Result
+	if n.Get("actions") != nil && shape.Field("actions").Keywords == nil {
+		shape = patterns.LeadSchema()
+	} else if n.Get("action") != nil && shape.Field("action").Keywords == nil {
+		shape = patterns.AgentSchema()
+	}
+	return jsonvalue.Encode(shape.FromYAML(n))
 }
 
 func readChoices(r *yamltree.Reader, pair yamltree.Pair, gates map[string][]*patterns.Decision) []Choice {

@@ -30,6 +30,8 @@ func job(pattern *patterns.Pattern, phase *patterns.Phase) string {
 		return fmt.Sprintf("escalate the hints of %s to %s", refs(phase.Sources), strings.Join(phase.To, ", "))
 	case patterns.Synthesize, patterns.Rollup:
 		return fmt.Sprintf("%s %s%s", phase.Verb, refs(phase.Sources), prefixed(" by ", worker))
+	case patterns.Swarm:
+		return fmt.Sprintf("swarm led by %s, up to %s: %s", worker, counted(phase.Swarm.Limits.Agents, "agent"), strings.Join(phase.Swarm.Roles, ", "))
 	case patterns.Gate:
 		return fmt.Sprintf("%s gate%s%s%s", phase.Decision.By, prefixed(" by ", worker), prefixed(": ", phase.Decision.Test), prefixed(": ", phase.Decision.Ask))
 	}

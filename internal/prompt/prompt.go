@@ -7,26 +7,25 @@ import (
 
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
-	"hubspoke/patterns/schema"
 	"hubspoke/phases"
 )
 
 // Agent returns the body of a worker's agent file, whose skills Claude Code preloads.
 func Agent(worker *patterns.Worker) string {
-	return instructions(worker, nil, worker.Result)
+	return instructions(worker, nil, Contract(worker.Result))
 }
 
 // System returns the system prompt of a call made outside a plugin, with the worker's skills inlined.
 func System(request *phases.Request) string {
-	return instructions(request.Worker, request.Worker.Skills, request.Schema)
+	return instructions(request.Worker, request.Worker.Skills, terms(request))
 }
 
-func instructions(worker *patterns.Worker, skills []patterns.Skill, result *schema.Schema) string {
+func instructions(worker *patterns.Worker, skills []patterns.Skill, terms string) string {
 	parts := []string{worker.Prompt}
 	for _, skill := range skills {
 		parts = append(parts, "## Skill: "+skill.Name+"\n\n"+skill.Text)
 	}
-	return strings.Join(append(parts, Role, Contract(result)), "\n\n")
+	return strings.Join(append(parts, Role, terms), "\n\n")
 }
 
 // Task returns the message that starts one try. Its first line is fixed, since Claude Code would take a
@@ -39,13 +38,26 @@ func Task(try phases.Try) string {
 		call["merge"] = withoutRepeats(merge)
 	}
 	text := "The hub hands you this call.\n\n" + jsonvalue.Indent(call) + "\n"
-	if try.Schema != try.Worker.Result {
-		text += "\nThis call has a result format of its own.\n\n" + Contract(try.Schema) + "\n"
-	}
 	if try.Repair != "" {
 		text += "\n" + Repair(try.Repair) + "\n"
 	}
 	return text
+}
+
+// Dispatch is Task for a plugin's agent, whose file knows only the worker's usual result.
+func Dispatch(try phases.Try) string {
+	if try.Schema == try.Worker.Result {
+		return Task(try)
+	}
+	return Task(try) + "\nThis call has a result format of its own.\n\n" + terms(try.Request) + "\n"
+}
+
+// terms say what one call owes.
+func terms(request *phases.Request) string {
+	if guide := swarmGuides[request.Part]; guide != "" {
+		return guide + "\n\n" + Contract(request.Schema)
+	}
+	return Contract(request.Schema)
 }
 
 // Repair tells a worker why its result was refused.

@@ -59,6 +59,9 @@ func (r *Run) drive(ctx context.Context, first phases.Commands, recall recall, a
 		Run: r, recall: recall, audience: audience, outcomes: make(chan ended, 64),
 		machine: workers.Machine{Dir: r.Here(r.Dir), Library: r.Here(r.State.Plan().Library)},
 	}
+	if r.writer != nil {
+		d.machine.Scratch = r.store.Dir(r.ID)
+	}
 	audience.Begin(r)
 	defer audience.End()
 	calls, stop := context.WithCancel(ctx)
@@ -74,7 +77,7 @@ func (r *Run) drive(ctx context.Context, first phases.Commands, recall recall, a
 func (d *driver) loop(ctx context.Context, first phases.Commands) error {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
-	err := d.take(first)
+	err := cmp.Or(d.take(first), d.collect())
 	for err == nil {
 		if err = cmp.Or(ctx.Err(), d.startDue(ctx)); err != nil {
 			break
@@ -96,10 +99,19 @@ func (d *driver) loop(ctx context.Context, first phases.Commands) error {
 				d.paid, err = true, d.apply(event) // A person's answer is as dear as a model's.
 			}
 		case <-ticker.C:
+			err = d.collect()
 		case <-ctx.Done():
 		}
 	}
 	return err
+}
+
+func (d *driver) collect() error {
+	commands, err := d.Collect()
+	if err != nil {
+		return err
+	}
+	return d.take(commands)
 }
 
 func (d *driver) apply(event phases.Event) error {

@@ -110,7 +110,7 @@ func Reuse(parent *phases.State, plan *patterns.Plan, from string) func(*phases.
 	m := &memory{earlier: map[string]*phases.Node{}, outputs: map[[2]*phases.Output]bool{}, workers: map[[2]*patterns.Worker]bool{}}
 	m.redone, _ = redoneFrom(plan, from)
 	for node := range parent.Root().All() {
-		if node.Call != nil && node.Status == phases.Done || node.Question != nil && node.Decided != nil {
+		if (node.Call != nil || node.Swarm != nil) && node.Status == phases.Done || node.Question != nil && node.Decided != nil {
 			m.earlier[node.ID()] = node
 		}
 	}
@@ -126,6 +126,9 @@ type memory struct {
 }
 
 func (m *memory) recall(node *phases.Node) (phases.Event, bool) {
+	if node.Parent.Swarm != nil {
+		return m.recallSwarm(node)
+	}
 	old := m.earlier[node.ID()]
 	switch {
 	case old == nil || m.redone.has(node):
@@ -137,13 +140,31 @@ func (m *memory) recall(node *phases.Node) (phases.Event, bool) {
 	return phases.Event{}, false
 }
 
-func (m *memory) sameRequest(a, b *phases.Request) bool {
-	pair := [2]*patterns.Worker{a.Worker, b.Worker}
-	if _, known := m.workers[pair]; !known {
-		m.workers[pair] = bytes.Equal(jsonvalue.Encode(a.Worker), jsonvalue.Encode(b.Worker))
+// recallSwarm answers a Lead's first call with the output of the whole earlier swarm, if it would be set the same job.
+func (m *memory) recallSwarm(call *phases.Node) (phases.Event, bool) {
+	team, old := call.Parent, m.earlier[call.Parent.ID()]
+	if len(team.Children) > 1 || old == nil || old.Swarm == nil || m.redone.has(call) || !reflect.DeepEqual(team.Phase.Swarm, old.Phase.Swarm) ||
+		!slices.EqualFunc(team.Swarm.Workers, old.Swarm.Workers, m.sameWorker) || !m.sameMaterial(call.Call.Request, old.Children[0].Call.Request) {
+		return phases.Event{}, false
 	}
-	return m.workers[pair] && slices.Equal(a.Argv, b.Argv) && reflect.DeepEqual(a.Extra, b.Extra) &&
-		m.sameOutput(a.Input, b.Input) && slices.EqualFunc(a.From, b.From, m.sameHanded)
+	result := jsonvalue.Encode(jsonvalue.Object{"actions": []any{}, phases.TeamOutput: old.Output.Value})
+	return phases.Event{Answered: &phases.Answered{Call: call.Call.ID, Result: result, Origin: phases.Reused}}, true
+}
+
+func (m *memory) sameRequest(a, b *phases.Request) bool {
+	return m.sameWorker(a.Worker, b.Worker) && reflect.DeepEqual(a.Extra, b.Extra) && m.sameMaterial(a, b)
+}
+
+func (m *memory) sameMaterial(a, b *phases.Request) bool {
+	return slices.Equal(a.Argv, b.Argv) && m.sameOutput(a.Input, b.Input) && slices.EqualFunc(a.From, b.From, m.sameHanded)
+}
+
+func (m *memory) sameWorker(a, b *patterns.Worker) bool {
+	pair := [2]*patterns.Worker{a, b}
+	if _, known := m.workers[pair]; !known {
+		m.workers[pair] = bytes.Equal(jsonvalue.Encode(a), jsonvalue.Encode(b))
+	}
+	return m.workers[pair]
 }
 
 func (m *memory) sameQuestion(a, b *phases.Question) bool {

@@ -173,6 +173,9 @@ func (r *Run) Close() error {
 	if err == nil && r.Mode != journal.Dry {
 		err = r.Commit(true)
 	}
+	if err == nil && r.State.Status() != phases.Running {
+		err = r.write(r.copyFiles)
+	}
 	if closing := r.write((*journal.Writer).Close); err == nil {
 		err = closing
 	}

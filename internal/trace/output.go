@@ -92,6 +92,9 @@ func (m *markdown) value(value jsonvalue.Object, level int, withFindings bool) {
 			delete(rest, key)
 		}
 		m.parts(value, level)
+		if value["closed_by"] != nil {
+			m.team(rest, level)
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(rest)) {
 		m.field(key, rest[key], level, withFindings)

@@ -55,6 +55,11 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 	if reason := state.Reason(); reason != "" {
 		line += ": " + diag.OneLine(reason)
 	}
+	for node := range state.Root().All() {
+		if dir := run.FilesDir(node); dir != "" && status.Finished() {
+			line += fmt.Sprintf("\nThe files of %s are in %s", node.ID(), diag.OneLine(dir))
+		}
+	}
 	return line + "\n" + nextSteps(run, program+" resume "+run.ID)
 }
 

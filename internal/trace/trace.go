@@ -12,6 +12,7 @@ import (
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
 	"hubspoke/phases"
+	"hubspoke/phases/swarm"
 )
 
 // Write shows each phase of a run in plan order: who was called, what each gate chose, why each cycle stopped.
@@ -23,8 +24,12 @@ func Write(out *console.Stream, state *phases.State) error {
 		for _, note := range notes(node) {
 			fmt.Fprintf(w, "%s    %s\n", indent, out.Paint(console.Dim, diag.OneLine(note)))
 		}
-		for _, child := range node.Children {
+		notices := noticesByCall(node)
+		for i, child := range node.Children {
 			write(child, indent+"    ")
+			for _, notice := range notices[i] {
+				fmt.Fprintf(w, "%s      %s\n", indent, Notice(out, notice))
+			}
 		}
 	}
 	for _, phase := range state.Root().Children {
@@ -61,7 +66,7 @@ func Line(out *console.Stream, node *phases.Node) string {
 		name = out.Paint(console.Bold, node.Phase.ID)
 	default:
 		name = diag.OneLine(node.Name)
-		if node.Phase.Each != "" {
+		if node.Phase.Each != "" || node.Phase.Swarm != nil && node.Item != swarm.LeadID {
 			name += " (" + diag.OneLine(node.Item) + ")"
 		}
 	}
@@ -121,6 +126,8 @@ func phaseOutcome(node *phases.Node) string {
 	case node.Status == phases.StatusFailed && len(node.Children) == 0:
 		parts = append(parts, strings.TrimPrefix(node.Reason, node.ID()+": "))
 	case node.Output == nil || node.StoppedBy != "":
+	case node.Swarm != nil && node.Swarm.ClosedBy != "":
+		parts = append(parts, swarmOutcome(node.Swarm.Team))
 	case phase.Verb == patterns.Escalate && len(node.Children) == 0:
 		parts = append(parts, "no hint to follow")
 	case phase.Worker == "" || phase.Each != "":
@@ -155,6 +162,8 @@ func callDetail(node *phases.Node) string {
 		parts = []string{"not started"}
 	case node.Status == phases.Running:
 		parts = []string{"no answer yet"}
+	case call.Part == swarm.LeadPart || call.Part == swarm.AgentPart:
+		parts = []string{turnDetail(call)}
 	case call.Decision != nil:
 		parts = []string{jsonvalue.Field[string](call.Result, "choice")}
 	}

@@ -21,7 +21,9 @@ type person struct {
 	// away says that nobody can answer: there is no terminal, or they have typed Ctrl-D.
 	away   bool
 	asking *phases.Question
-	lines  chan string
+	// listening says that a swarm is open to messages.
+	listening bool
+	lines     chan string
 }
 
 func (p *person) stillAsking(state *phases.State) bool {
@@ -55,9 +57,9 @@ func (p *person) ask(question *phases.Question) {
 	fmt.Fprint(out, out.Paint(console.Dim, "Type a choice or its number, then any comment. Ctrl-D leaves the run waiting."), "\n> ")
 }
 
-// Typed starts reading only when there is a question, since a job in the background is stopped if it reads the terminal.
+// Typed starts reading only when there is something to hear, since a job in the background is stopped if it reads the terminal.
 func (p *person) Typed() <-chan string {
-	if p.asking == nil {
+	if p.asking == nil && !p.listening {
 		return nil
 	}
 	if p.lines == nil {
@@ -76,7 +78,7 @@ func (p *person) Typed() <-chan string {
 func (p *person) Hear(line string, open bool) (event phases.Event, isEvent bool) {
 	question := p.asking
 	if !open {
-		p.away, p.asking = true, nil
+		p.away, p.asking, p.listening = true, nil, false
 		fmt.Fprintln(p.console.Err)
 		return event, false
 	}

@@ -35,6 +35,9 @@ type Watcher struct {
 	underWay []started
 	// followed holds the nodes that have yet to finish, with how many of their children have been looked at.
 	followed []follow
+	// teams are the swarms being followed, and told says how much of each one's log has been shown.
+	teams []*phases.SwarmRun
+	told  map[*phases.SwarmRun]int
 	// drawn is the height of the block on the screen.
 	drawn    int
 	lastDraw time.Time
@@ -52,7 +55,7 @@ type follow struct {
 
 // New returns a watcher that writes to the console's stderr.
 func New(con *console.Console) *Watcher {
-	return &Watcher{out: con.Err, person: person{console: con, away: !con.Interactive}}
+	return &Watcher{out: con.Err, told: map[*phases.SwarmRun]int{}, person: person{console: con, away: !con.Interactive}}
 }
 
 // Begin announces the run and its worst case, before anything is spent.
@@ -81,7 +84,7 @@ func (w *Watcher) Begin(run *runner.Run) {
 // Started notes a try. A pipe, which has no block, gets a line for a model call, as that may take minutes.
 func (w *Watcher) Started(try phases.Try) {
 	w.underWay = append(w.underWay, started{try, time.Now()})
-	if !w.out.Live && try.Worker.Kind == patterns.PromptWorker {
+	if (!w.out.Live || w.listening) && try.Worker.Kind == patterns.PromptWorker {
 		fmt.Fprintf(&w.log, "%s %s  started\n", trace.Mark(w.out, phases.Running), name(try))
 	}
 }
@@ -97,7 +100,7 @@ func (w *Watcher) Ended(try phases.Try) {
 }
 
 func name(try phases.Try) string {
-	if try.Node.Item != "" {
+	if try.Node.Item != "" && try.Part == "" {
 		return diag.OneLine(try.ID + " (" + try.Node.Item + ")")
 	}
 	return diag.OneLine(try.ID)
@@ -150,6 +153,7 @@ func innerFirst(a, b *phases.Node) int {
 
 // Refresh writes what is new. While a person is being asked, the screen stays still.
 func (w *Watcher) Refresh() {
+	w.logSwarms()
 	if len(w.followed) < 64 || time.Since(w.lastDraw) >= redrawEvery {
 		w.logPhases()
 	}
@@ -160,7 +164,8 @@ func (w *Watcher) Refresh() {
 	if question == nil && w.out.Live && time.Since(w.lastDraw) < redrawEvery {
 		return
 	}
-	w.draw(question == nil)
+	// Redrawing would wipe out a message that is being typed.
+	w.draw(question == nil && !w.listening)
 	if question != nil {
 		w.ask(question)
 	}
@@ -171,6 +176,7 @@ func (w *Watcher) End() {
 	if w.asking != nil {
 		fmt.Fprintln(w.out)
 	}
+	w.logSwarms()
 	w.logPhases()
 	w.draw(false)
 }

@@ -24,6 +24,18 @@ const (
 
 func (m Machine) run(ctx context.Context, try phases.Try, child process.Command) (process.Result, error) {
 	child.Argv, child.Dir = try.CommandLine(m.Library), m.Dir
+	if try.Files != nil && try.Worker.Kind == patterns.CheckWorker {
+		dir, err := os.MkdirTemp(m.Scratch, "check-")
+		if err != nil {
+			return process.Result{}, err
+		}
+		defer os.RemoveAll(dir)
+		paths, err := WriteFiles(dir, try.Files)
+		if err != nil {
+			return process.Result{}, err
+		}
+		child.Argv = append(child.Argv, paths...)
+	}
 	// A pattern that calls hubspoke means this one, whether or not it is on PATH.
 	if self, err := os.Executable(); child.Argv[0] == "hubspoke" && err == nil && strings.HasSuffix(strings.TrimSuffix(self, ".exe"), "hubspoke") {
 		child.Argv[0] = self

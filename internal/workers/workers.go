@@ -19,6 +19,8 @@ import (
 type Machine struct {
 	// Dir is the run's working directory, and Library the folder with its scripts and .mcp.json.
 	Dir, Library string
+	// Scratch is a private folder for the files that a call needs only while it runs; "" is the system's.
+	Scratch string
 }
 
 // Check says why a plan's model workers cannot run here, before anything is spent.

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/runner"
+)
+
+func newSendCommand(con *console.Console) *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:               "send RUN TEXT",
+		Short:             "Speak to the Lead of a running swarm",
+		Long:              "Give a message to a swarm's Lead. Nothing pauses for it. If the run is stopped, the message waits until it goes on.",
+		Example:           `  hubspoke send last "Look harder at their pricing."`,
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			store, id, err := findRun(args[0], true)
+			if err != nil {
+				return err
+			}
+			delivered, err := runner.Send(cmd.Context(), store, id, strings.Join(args[1:], " "))
+			switch {
+			case err != nil:
+			case format == formatJSON:
+				err = writeJSON(con.Out, struct {
+					Run       string `json:"run"`
+					Delivered bool   `json:"delivered"`
+				}{id, delivered})
+			case delivered:
+				fmt.Fprintf(con.Out, "Run %s has the message.\n", id)
+			default:
+				fmt.Fprintf(con.Out, "The message waits until run %s goes on.\n", id)
+			}
+			return err
+		},
+	}
+	addFormatFlag(cmd, &format)
+	return cmd
+}

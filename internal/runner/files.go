@@ -1,0 +1,30 @@
+package runner
+
+import (
+	"path/filepath"
+	"strings"
+
+	"hubspoke/internal/journal"
+	"hubspoke/internal/workers"
+	"hubspoke/phases"
+)
+
+// FilesDir returns where a swarm's files are copied for people to read, or "" if there are none on disk.
+func (r *Run) FilesDir(swarm *phases.Node) string {
+	if swarm.Swarm == nil || len(swarm.Swarm.Workspace.Files) == 0 || r.Mode == journal.Dry {
+		return ""
+	}
+	return filepath.Join(r.store.Dir(r.ID), "files", strings.NewReplacer("/", ".", "\\", ".").Replace(swarm.ID()))
+}
+
+// copyFiles writes out the swarms' files. The journal holds the originals.
+func (r *Run) copyFiles(*journal.Writer) error {
+	for node := range r.State.Root().All() {
+		if dir := r.FilesDir(node); dir != "" {
+			if _, err := workers.WriteFiles(dir, node.Swarm.Workspace.Files); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,240 @@
+package phases
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+	"hubspoke/phases/swarm"
+)
+
+// MostMessageBytes bounds what a person says at once.
+const MostMessageBytes = 32 << 10
+
+// TeamOutput is the field in which a fork or a script answers a Lead's first call with the output of the whole
+// swarm. A swarm's course depends on the order of its events, so it is reused whole or not at all.
+const TeamOutput = "team_output"
+
+// StandsForTeam reports whether the call was answered with a TeamOutput, which no real Lead can do.
+func (c *Call) StandsForTeam() bool {
+	return c.Part == swarm.LeadPart && c.Origin != "" && c.Node.index == 0 && jsonvalue.Field[jsonvalue.Object](c.Result, TeamOutput) != nil
+}
+
+var tierModels = map[string]string{"small": "haiku", "medium": "sonnet", "large": "opus"}
+
+// SwarmRun is one visit of a swarm phase: it makes the calls that its team says are due.
+type SwarmRun struct {
+	*swarm.Team
+	// Workers are the Lead, the roles and any check.
+	Workers []*patterns.Worker
+
+	frame  frame
+	finish then
+	// checkpoint is when the next is due, in Unix milliseconds.
+	checkpoint int64
+	cost       money
+	timeBefore time.Duration
+	// tiers holds the copies of roles that run on a model of the Lead's choice.
+	tiers map[[2]string]*patterns.Worker
+}
+
+func (s *State) swarm(p *patterns.Phase, f frame, finish then) {
+	run := &SwarmRun{
+		Team: swarm.New(p.Swarm, describe(f.pattern, p.Swarm.Roles, "")), frame: f, finish: finish,
+		checkpoint: s.now + p.Swarm.Limits.Checkpoint.Milliseconds(), timeBefore: s.spent.time, tiers: map[[2]string]*patterns.Worker{},
+	}
+	for _, name := range p.WorkerNames() {
+		run.Workers = append(run.Workers, f.pattern.Workers[name])
+	}
+	f.parent.Swarm, s.swarms = run, append(s.swarms, run)
+	for _, text := range s.unheard {
+		run.Hear(text)
+	}
+	s.unheard = nil
+	s.takeTurns(run)
+}
+
+func (s *State) takeTurns(run *SwarmRun) {
+	for _, turn := range run.Due(s.usage(run)) {
+		f, spec := s.turnCall(run, turn)
+		s.call(spec, f, func(end ending) {
+			// Through the agenda, since a call that cannot be made ends before its siblings have begun.
+			s.agenda = append(s.agenda, func() { s.endTurn(run, turn, end) })
+		})
+	}
+	if outcome := run.Outcome(); outcome != nil {
+		s.endSwarm(run, outcome)
+	}
+}
+
+func (s *State) turnCall(run *SwarmRun, turn swarm.Turn) (frame, callSpec) {
+	f, p := run.frame, run.frame.parent.Phase
+	f.itemLabel, f.policy.OnError = turn.Agent, patterns.Fail
+	spec := callSpec{
+		prefix: fmt.Sprintf("/%s#%d", turn.Agent, turn.Number), extra: jsonvalue.Object{"swarm": turn.View},
+		adjust: func(call *Call) { call.Part, call.Files, call.urgent = turn.Part, turn.Files, turn.Urgent },
+	}
+	switch turn.Part {
+	case swarm.LeadPart:
+		spec.worker, spec.result = p.Worker, patterns.LeadSchema()
+	case swarm.CheckPart:
+		spec.worker = p.Swarm.Accept.Check
+	case swarm.AgentPart:
+		spec.worker, spec.result = turn.Role, patterns.AgentSchema()
+		// An agent's next turn is its retry: it is told what went wrong, and the detector counts.
+		if p.Retries == nil {
+			f.policy.Retries = new(0)
+		}
+		spec.adjust = func(call *Call) {
+			call.Part, call.Delay, call.Worker = turn.Part, time.Duration(turn.Failures)*firstBackOff, run.onTier(call.Worker, turn.Tier)
+		}
+	}
+	return f, spec
+}
+
+// onTier lets the Lead choose the model of a role whose author has left it open.
+func (r *SwarmRun) onTier(role *patterns.Worker, tier string) *patterns.Worker {
+	if role.Model != "" || role.Kind != patterns.PromptWorker || tierModels[tier] == "" {
+		return role
+	}
+	key := [2]string{role.Name, tier}
+	if r.tiers[key] == nil {
+		r.tiers[key] = new(*role)
+		r.tiers[key].Model = tierModels[tier]
+	}
+	return r.tiers[key]
+}
+
+func (s *State) endTurn(run *SwarmRun, turn swarm.Turn, end ending) {
+	if end.call != nil {
+		run.cost += end.call.cost
+	}
+	switch {
+	case end.output == nil && end.call != nil && turn.Part != swarm.LeadPart:
+		run.Fail(turn, end.call.Node.Reason)
+	case end.output == nil:
+		run.Fail(turn, end.reason)
+	case end.call.StandsForTeam():
+		s.endSwarm(run, &swarm.Outcome{Value: jsonvalue.Field[jsonvalue.Object](end.output.Value, TeamOutput)})
+		return
+	default:
+		run.Answer(turn, end.output.Value)
+	}
+	s.takeTurns(run)
+}
+
+func (s *State) endSwarm(run *SwarmRun, outcome *swarm.Outcome) {
+	s.swarms = slices.DeleteFunc(s.swarms, func(open *SwarmRun) bool { return open == run })
+	node := run.frame.parent
+	switch {
+	case outcome.Failure != "" && run.frame.policy.OnError == patterns.Continue:
+		node.Reason = outcome.Failure
+		run.finish(ending{output: s.lostOutput(node)})
+		return
+	case outcome.Failure != "":
+		run.finish(failure(node, errors.New(strings.TrimPrefix(outcome.Failure, node.ID()+"/"))))
+		return
+	}
+	output := answerOutput(node, outcome.Value, nil)
+	for _, role := range jsonvalue.Items[string](outcome.Value, "missing") {
+		s.lost, output.missing = true, append(output.missing, &Node{Kind: CallNode, Name: role, Phase: node.Phase})
+	}
+	run.finish(ending{output: output})
+}
+
+func (s *State) usage(run *SwarmRun) swarm.Usage {
+	budget, left := s.limits.Budget, jsonvalue.Object{}
+	if budget.USD > 0 {
+		left["usd"] = jsonvalue.Number(max(dollars(budget.USD)-s.spent.usd, 0).usd())
+	}
+	if budget.Calls > 0 {
+		left["calls"] = max(budget.Calls-s.spent.calls-s.underWay, 0)
+	}
+	if budget.Time > 0 {
+		left["seconds"] = int(max(budget.Time-s.spent.time, 0) / time.Second)
+	}
+	return swarm.Usage{USD: run.cost.usd(), Time: s.spent.time - run.timeBefore, Left: left}
+}
+
+// Swarms returns those that are under way.
+func (s *State) Swarms() []*SwarmRun { return s.swarms }
+
+// Deadline returns when the driver should next send a Ticked event, if any is awaited.
+func (s *State) Deadline() (at time.Time, awaited bool) {
+	for _, run := range s.swarms {
+		if due := time.UnixMilli(run.checkpoint); !awaited || due.Before(at) {
+			at, awaited = due, true
+		}
+	}
+	return at, awaited
+}
+
+func (s *State) tick() {
+	for _, run := range slices.Clone(s.swarms) {
+		if s.now >= run.checkpoint {
+			run.checkpoint = s.now + max(run.frame.parent.Phase.Swarm.Limits.Checkpoint.Milliseconds(), 1)
+			run.Checkpoint()
+			s.takeTurns(run)
+		}
+	}
+}
+
+// CanHear says why the run cannot take a person's message, or nil if it can.
+func (s *State) CanHear(text string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return errors.New("the message is empty")
+	case len(text) > MostMessageBytes:
+		return fmt.Errorf("the message is longer than the limit of %d KiB", MostMessageBytes>>10)
+	case s.end != nil:
+		return fmt.Errorf("the run is %s, so nobody would hear it", s.Status())
+	case len(s.swarms) == 0 && !s.swarmAhead():
+		return errors.New("only a swarm takes messages, and this run has none to come")
+	}
+	return nil
+}
+
+// swarmAhead reports whether the pattern's present phase, or a later one, holds a swarm.
+func (s *State) swarmAhead() bool {
+	searched := map[string]bool{}
+	var holdsSwarm func(steps []*patterns.Phase) bool
+	holdsSwarm = func(steps []*patterns.Phase) bool {
+		for phase := range patterns.All(steps...) {
+			if sub := s.plan.Subpatterns[phase.Pattern]; sub != nil && !searched[phase.Pattern] {
+				if searched[phase.Pattern] = true; holdsSwarm(sub.Phases) {
+					return true
+				}
+			} else if phase.Swarm != nil {
+				return true
+			}
+		}
+		return false
+	}
+	return holdsSwarm(s.plan.Phases[len(s.root.Children)-1:])
+}
+
+// acceptMessage passes a message to every swarm under way, or keeps it for the next to begin.
+func (s *State) acceptMessage(said *Said) (act func(), err error) {
+	if s.heard[said.ID] {
+		return nil, fmt.Errorf("message %s %w", said.ID, ErrNotDue)
+	}
+	return func() {
+		if said.ID != "" {
+			s.heard[said.ID] = true
+		}
+		if len(s.swarms) == 0 {
+			s.unheard = append(s.unheard, said.Text)
+		}
+		for _, run := range slices.Clone(s.swarms) {
+			run.Hear(said.Text)
+			s.takeTurns(run)
+		}
+	}, s.CanHear(said.Text)
+}
+
+// Heard reports whether the message with the given id has been delivered.
+func (s *State) Heard(id string) bool { return s.heard[id] }

@@ -1,0 +1,271 @@
+package swarm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hubspoke/internal/jsonvalue"
+)
+
+const (
+	// patience is how many turns in a row may add nothing, or fail, before the agent is forced idle.
+	patience    = 3
+	recentTurns = 5
+	// briefBytes is how much of an earlier turn or report is repeated.
+	briefBytes = 1500
+	readBytes  = 64 << 10
+)
+
+// AgentStatus is what an agent is doing.
+type AgentStatus string
+
+// The statuses of an agent. An idle one still takes turns to read its mail.
+const (
+	Working  AgentStatus = "working"
+	Idle     AgentStatus = "idle"
+	ShutDown AgentStatus = "shutdown"
+)
+
+// Agent is one member of the team. It is stateless like any worker: the hub keeps its notes.
+type Agent struct {
+	ID     string      `json:"agent_id"`
+	Role   string      `json:"role"`
+	Status AgentStatus `json:"status"`
+	// Task is the id of the task that it has, or had last.
+	Task  string `json:"task_id"`
+	Notes string `json:"notes"`
+	Turns int    `json:"turns"`
+
+	tier string
+	// assignment is its task as it was last given, and nil once that is over.
+	assignment *Task
+	// given counts assignments, so that a turn begun under an earlier one cannot end the present one.
+	given, givenAtTurn int
+	recent             []any
+	// read holds the files that its last turn asked for.
+	read   []any
+	inbox  []int
+	cursor int
+	// said holds what it has published and sent, to tell news from repetition.
+	said map[string]bool
+
+	iterations, barren, failures int
+	// busy says that a turn is under way, checkDue that its work awaits the check, and listed that it is in Team.awake.
+	busy, checkDue, listed, halted bool
+}
+
+func (a *Agent) wantsTurn() bool {
+	return !a.busy && (a.Status == Working || a.Status == Idle && !a.halted && len(a.inbox) > 0)
+}
+
+// refresh starts the detectors anew.
+func (a *Agent) refresh() { a.iterations, a.barren, a.failures, a.halted = 0, 0, 0, false }
+
+func (t *Team) wake(agent *Agent) {
+	if !agent.listed {
+		agent.listed, t.awake = true, append(t.awake, agent)
+	}
+}
+
+func (t *Team) setStatus(agent *Agent, status AgentStatus) {
+	if agent.Status, t.roster = status, nil; status != Working {
+		agent.assignment, agent.checkDue = nil, false
+	}
+}
+
+func (t *Team) rosterView() []any {
+	if t.roster == nil {
+		t.roster = make([]any, len(t.Agents))
+		for i, agent := range t.Agents {
+			t.roster[i] = jsonvalue.Object{"agent_id": agent.ID, "role": agent.Role, "status": string(agent.Status), "task_id": agent.Task}
+		}
+	}
+	return t.roster
+}
+
+func (t *Team) agentTurn(agent *Agent) Turn {
+	agent.busy, agent.givenAtTurn = true, agent.given
+	agent.Turns++
+	task := t.Board.byID[agent.Task]
+	turn := Turn{Part: AgentPart, Agent: agent.ID, Number: agent.Turns, Role: agent.Role, Tier: agent.tier, Failures: agent.failures, task: agent.assignment}
+	turn.View = jsonvalue.Object{"agent_id": agent.ID, "task": t.taskView(task)}
+	if agent.checkDue {
+		agent.checkDue, turn.Part, turn.Files = false, CheckPart, t.filesToJudge(task)
+		turn.View["files"] = fileViews(turn.Files, MostItemBytes)
+		return turn
+	}
+	entries, cursor := t.Workspace.since(agent.cursor, agent.ID)
+	inbox := t.inboxPage(agent)
+	turn.entries, turn.letters = cursor, len(inbox)
+	maps.Copy(turn.View, jsonvalue.Object{
+		"roster": t.rosterView(), "board": t.Board.view(), "notes": agent.Notes, "recent": append([]any{}, agent.recent...),
+		"workspace": entries, "inbox": inbox, "files": t.Workspace.listing(), "turns_left": t.config.Limits.Iterations - agent.iterations,
+	})
+	if agent.read != nil {
+		turn.View["files_read"] = agent.read
+	}
+	if accept := t.config.Accept; accept != nil {
+		turn.View["accept"] = rulesView(accept)
+	}
+	return turn
+}
+
+func (t *Team) taskView(task *Task) jsonvalue.Object {
+	view := jsonvalue.Object{"id": task.ID, "description": task.Description, "status": string(task.Status)}
+	if task.Feedback != "" {
+		view["feedback"] = task.Feedback
+	}
+	var builtOn []any
+	for _, id := range task.DependsOn {
+		builtOn = append(builtOn, t.Board.byID[id].report(4*briefBytes))
+	}
+	if builtOn != nil {
+		view["builds_on"] = builtOn
+	}
+	return view
+}
+
+func (task *Task) report(limit int) jsonvalue.Object {
+	return jsonvalue.Object{"id": task.ID, "status": string(task.Status), "response": excerpt(task.Response, limit), "files": jsonvalue.List(task.Files)}
+}
+
+func fileViews(files []File, limit int) []any {
+	views := make([]any, len(files))
+	for i, file := range files {
+		views[i] = file.view(limit)
+	}
+	return views
+}
+
+func (a *Agent) remember(action, result string) {
+	a.recent = append(a.recent[max(len(a.recent)-recentTurns+1, 0):], jsonvalue.Object{"turn": a.Turns, "action": excerpt(action, briefBytes), "result": result})
+}
+
+func (t *Team) agentAnswered(agent *Agent, turn Turn, result jsonvalue.Object) {
+	// Cursors move only now, so what a failed call was handed is handed again.
+	agent.cursor, agent.inbox, agent.read = turn.entries, t.deliver(agent.inbox, turn.letters), nil
+	agent.Notes = cmp.Or(text(result, "notes"), agent.Notes)
+	action := jsonvalue.Field[jsonvalue.Object](result, "action")
+	var (
+		news     bool
+		refusals error
+	)
+	for _, file := range jsonvalue.Items[jsonvalue.Object](result, "files") {
+		changed, err := t.writeFile(agent, turn.task, file)
+		news, refusals = news || changed, errors.Join(refusals, err)
+	}
+	changed, err := t.act(agent, turn, action)
+	outcome := "ok"
+	if refusals = errors.Join(refusals, err); refusals != nil {
+		outcome = "refused: " + refusals.Error()
+	}
+	agent.remember(jsonvalue.Text(action), outcome)
+	if agent.Status == ShutDown || agent.givenAtTurn != agent.given {
+		return
+	}
+	agent.iterations, agent.failures = agent.iterations+1, 0
+	if agent.barren++; news || changed {
+		agent.barren = 0
+	}
+	switch kind := text(action, "type"); {
+	case (kind == "idle" || kind == "done") && refusals == nil:
+		agent.barren = 0
+		t.finished(agent, action)
+		agent.halted = agent.iterations >= t.config.Limits.Iterations
+	case agent.barren >= patience:
+		t.halt(agent, fmt.Sprintf("no progress: %d turns in a row added nothing new", patience), false)
+	case agent.iterations >= t.config.Limits.Iterations:
+		t.halt(agent, fmt.Sprintf("it reached the cap of %d iterations", agent.iterations), false)
+	}
+}
+
+func (t *Team) agentFailed(agent *Agent, turn Turn, reason string) {
+	agent.remember("none", "the call failed: "+excerpt(reason, briefBytes))
+	if agent.Status == ShutDown || agent.givenAtTurn != agent.given {
+		return
+	}
+	agent.iterations++
+	if agent.failures++; agent.failures >= patience || agent.iterations >= t.config.Limits.Iterations {
+		t.halt(agent, fmt.Sprintf("%d of its calls failed in a row; the last: %s", agent.failures, reason), turn.task != nil)
+	}
+}
+
+// halt forces an agent idle. Its task has failed, and the Lead decides what comes next.
+func (t *Team) halt(agent *Agent, why string, lost bool) {
+	told := event{kind: agentIdle, agent: agent.ID, content: "Forced idle: " + why, more: jsonvalue.Object{"forced": true}}
+	if task := agent.assignment; task != nil {
+		task.Feedback, task.lost, told.more["task_id"] = why, lost, task.ID
+		t.Board.set(task, Failed)
+	}
+	agent.halted = true
+	t.setStatus(agent, Idle)
+	t.note(Halted, agent.ID, "forced idle: "+why)
+	t.lead.tell(told)
+}
+
+// act performs an agent's action, and reports whether it added something new.
+func (t *Team) act(agent *Agent, turn Turn, action jsonvalue.Object) (news bool, err error) {
+	switch kind := text(action, "type"); kind {
+	case "idle", "done":
+		return false, nil
+	case "publish_data":
+		entry := Entry{Topic: text(action, "topic"), Data: action["data"], Author: agent.ID}
+		body := jsonvalue.Text(entry.Data)
+		if entry.size = len(body); entry.Topic == "" || entry.Data == nil || entry.size > MostItemBytes {
+			return false, fmt.Errorf("publish_data needs a topic, and data of at most %d MiB", MostItemBytes>>20)
+		}
+		t.Workspace.Entries = append(t.Workspace.Entries, entry)
+		return agent.isNews(kind, entry.Topic, body), nil
+	case "send_message":
+		message := Message{From: agent.ID, To: text(action, "to"), Type: cmp.Or(text(action, "message_type"), "info"), Payload: action["payload"]}
+		if err := t.post(message); err != nil {
+			return false, err
+		}
+		return agent.isNews(message.Type, message.To, jsonvalue.Text(message.Payload)), nil
+	case "tool_call":
+		return t.useTool(agent, turn, text(action, "tool"), jsonvalue.Field[jsonvalue.Object](action, "tool_params"))
+	default:
+		return false, fmt.Errorf("unknown action %q; use publish_data, send_message, tool_call or idle", kind)
+	}
+}
+
+func (a *Agent) isNews(parts ...string) bool {
+	key := strings.Join(parts, "\x00")
+	if a.said[key] {
+		return false
+	}
+	a.said[key] = true
+	return true
+}
+
+func (t *Team) useTool(agent *Agent, turn Turn, tool string, params jsonvalue.Object) (news bool, err error) {
+	switch tool {
+	case "file_write":
+		return t.writeFile(agent, turn.task, params)
+	case "file_read":
+		paths := jsonvalue.Items[string](params, "paths")
+		if paths == nil {
+			paths = []string{text(params, "path")}
+		}
+		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+			file, failure := t.Workspace.read(path)
+			if err = errors.Join(err, failure); failure == nil {
+				agent.read = append(agent.read, file.view(readBytes))
+			}
+		}
+		return false, err
+	}
+	return false, fmt.Errorf("the hub has no tool %q, only file_read and file_write; your own tools run inside your turn", tool)
+}
+
+func (t *Team) writeFile(agent *Agent, task *Task, file jsonvalue.Object) (changed bool, err error) {
+	path, changed, err := t.Workspace.write(text(file, "path"), text(file, "content"), agent.ID)
+	if err == nil && task != nil && !slices.Contains(task.Files, path) {
+		task.Files, t.Board.shown = append(task.Files, path), nil
+	}
+	return changed, err
+}

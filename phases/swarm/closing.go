@@ -1,0 +1,142 @@
+package swarm
+
+import (
+	"fmt"
+	"strings"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+const (
+	// shortestReply is the least that counts as an answer, in bytes.
+	shortestReply = 50
+	// The Lead closes with this much of the team's work, and with the larger amount when it asks to synthesize.
+	closingBytes   = 48 << 10
+	synthesisBytes = 400 << 10
+)
+
+type closingState struct {
+	closing, synthesizing, redone bool
+	// draft is the best reply so far.
+	draft string
+}
+
+func (t *Team) close(by string) {
+	t.ClosedBy, t.lead.closing, t.lead.followUps = by, true, 0
+	t.note(Closing, "", "closing ("+by+")")
+	t.lead.askToClose("The work is over. Give the user the final answer with reply.")
+}
+
+func (l *lead) askToClose(content string) {
+	l.events = append(l.events, event{kind: "closing", content: content})
+}
+
+// addMaterial hands the Lead the reports, entries and files, each kind cut evenly to a share of the whole.
+func (t *Team) addMaterial(view jsonvalue.Object) {
+	room := closingBytes
+	if t.lead.synthesizing {
+		room = synthesisBytes
+	}
+	reports := make([]any, len(t.Board.Tasks))
+	for i, task := range t.Board.Tasks {
+		reports[i] = task.report(room / 4 / len(reports))
+	}
+	entries := t.Workspace.Entries[max(len(t.Workspace.Entries)-room/256, 0):]
+	published := make([]any, len(entries))
+	for i, entry := range entries {
+		published[i] = jsonvalue.Object{"topic": entry.Topic, "author": entry.Author, "data": excerpt(jsonvalue.Text(entry.Data), room/4/len(entries))}
+	}
+	view["reports"], view["workspace"] = reports, published
+	view["file_excerpts"] = fileViews(t.Workspace.Files, room/2/max(len(t.Workspace.Files), 1))
+}
+
+func (t *Team) closingAnswered(actions []jsonvalue.Object) {
+	l := &t.lead
+	var reply string
+	synthesize := false
+	for _, action := range actions {
+		switch text(action, "type") {
+		case "reply":
+			reply = strings.TrimSpace(text(action, "content"))
+		case "synthesize":
+			synthesize = true
+		case "file_read", "interim_reply", "noop":
+			t.tryAction(action)
+		case "done":
+		default:
+			t.refuse(action, "the team is closing")
+		}
+	}
+	if reply != "" {
+		l.draft = reply
+	}
+	switch callsLeft := t.config.Limits.Calls - t.calls; {
+	case callsLeft <= 0:
+		t.end()
+	case l.hasEvent(humanInput) && !l.spent && callsLeft > closingCalls:
+		// The person spoke while the answer was being written, and may want more work.
+		l.closingState, t.ClosedBy = closingState{draft: l.draft}, ""
+	case l.hasEvent(humanInput):
+		l.askToClose("The user has just spoken. No more work can be done; give the final answer again with that in mind.")
+	case len(reply) >= shortestReply:
+		t.end()
+	case synthesize && !l.synthesizing:
+		l.synthesizing = true
+		l.askToClose("Here is the team's work at greater length. Write the final answer from it, with reply.")
+	case l.read != nil && l.followUps < mostFollowUps && callsLeft > 1:
+		l.followUps++
+		l.askToClose("The files that you asked for are in files_read. Give the final answer with reply.")
+	case !l.redone:
+		l.redone, l.synthesizing = true, true
+		l.askToClose(fmt.Sprintf("That falls short: the final answer needs a reply of at least %d bytes that stands on its own. Write it now.", shortestReply))
+	default:
+		t.end()
+	}
+}
+
+// Outcome is how a team ended.
+type Outcome struct {
+	// Value is what later phases see.
+	Value jsonvalue.Object
+	// Failure says why there is no answer at all.
+	Failure string
+}
+
+// Outcome returns how the team ended, or nil while it has not.
+func (t *Team) Outcome() *Outcome { return t.outcome }
+
+func (t *Team) end() {
+	outcome, verdict := &Outcome{Failure: t.lead.lost}, patterns.Pass
+	var reports, lost []string
+	tasks := make([]any, len(t.Board.Tasks))
+	for i, task := range t.Board.Tasks {
+		// Work that a limit cut short is not completed.
+		if task.Status == InProgress {
+			task.Feedback = "the team closed before it was finished"
+			t.Board.set(task, Failed)
+			t.setStatus(t.byID[task.Owner], Idle)
+		}
+		if task.Status == Pending || task.Status == Failed || task.lost {
+			verdict = patterns.FailVerdict
+		}
+		if task.lost {
+			lost = append(lost, t.byID[task.Owner].Role)
+		}
+		if task.Response != "" {
+			reports = append(reports, fmt.Sprintf("%s (%s): %s", task.ID, task.Status, task.Response))
+		}
+		tasks[i] = jsonvalue.Object{"id": task.ID, "description": task.Description, "status": string(task.Status), "owner": task.Owner, "response": task.Response}
+	}
+	reply := t.lead.draft
+	if reply == "" && reports != nil {
+		reply = "The Lead wrote no answer. These are the agents' reports.\n\n" + strings.Join(reports, "\n\n")
+	} else if reply == "" && outcome.Failure == "" {
+		outcome.Failure = "the team ended with no answer from its Lead and no report from an agent"
+	}
+	outcome.Value = jsonvalue.Object{
+		"verdict": verdict, "summary": reply, "findings": []any{}, "hints": []any{}, "missing": jsonvalue.List(lost),
+		"closed_by": t.ClosedBy, "tasks": tasks, "files": fileViews(t.Workspace.Files, MostItemBytes),
+	}
+	t.outcome = outcome
+}

@@ -1,0 +1,231 @@
+// Package swarm is the pure state of one team: a Lead that staffs and replans, its agents, and the board,
+// workspace and mail that the hub holds for them. It says whose turn is due, and package phases makes the calls.
+package swarm
+
+import (
+	"fmt"
+	"time"
+
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/patterns"
+)
+
+// LeadID is the Lead's address.
+const LeadID = "lead"
+
+// Team is one visit of a swarm phase. Its exported fields are for reading only.
+type Team struct {
+	Agents    []*Agent  `json:"agents"`
+	Board     Board     `json:"board"`
+	Workspace Workspace `json:"workspace"`
+	Mail      []Message `json:"mail"`
+	// Log is what a person following the team is told, oldest first.
+	Log []Notice `json:"log"`
+	// ClosedBy says why the team went to closing: done, idle, or the limit that was reached.
+	ClosedBy string `json:"closed_by,omitempty"`
+
+	config *patterns.Team
+	// roles describes each role to the Lead.
+	roles []any
+	lead  lead
+	byID  map[string]*Agent
+	// awake holds the agents that may have a turn due, so that an event does not cost a look at all of them.
+	awake []*Agent
+	// roster is cached between changes, since every turn is handed it.
+	roster []any
+	// calls counts the turns begun, and busy those of agents and checks that have not ended.
+	calls, busy int
+	// latest is the ordinal of the turn that ended last.
+	latest  int
+	outcome *Outcome
+}
+
+// New returns a team whose Lead is due to make its first plan.
+func New(config *patterns.Team, roles []any) *Team {
+	t := &Team{config: config, roles: roles, byID: map[string]*Agent{}}
+	t.lead.events = []event{{kind: "initial_plan", content: "Plan the work, and staff it."}}
+	return t
+}
+
+// Part is who takes a turn.
+type Part string
+
+// The parts.
+const (
+	LeadPart  Part = "lead"
+	AgentPart Part = "agent"
+	CheckPart Part = "check"
+)
+
+// Turn is one call that is due. It must end in Team.Answer or Team.Fail.
+type Turn struct {
+	Part Part
+	// Agent is LeadID or an agent's id, and Number counts its turns.
+	Agent  string
+	Number int
+	// Role is the worker of an agent's turn, and Tier the size of model that the Lead asked for, if any.
+	Role, Tier string
+	// View is the `swarm` object of the call.
+	View jsonvalue.Object
+	// Files are those to be checked.
+	Files []File
+	// Urgent marks a turn that must not wait for the agents' to end.
+	Urgent bool
+	// Failures is how many of the agent's calls have failed in a row.
+	Failures int
+
+	ordinal int
+	task    *Task
+	// entries and letters say how far the turn has been shown the workspace and the agent's mail.
+	entries, letters int
+}
+
+// Usage is what the team has spent, and what the whole run has left.
+type Usage struct {
+	USD  float64
+	Time time.Duration
+	// Left is the run's own budget; a field that is not capped is absent.
+	Left jsonvalue.Object
+}
+
+// Due returns the turns that can begin now.
+func (t *Team) Due(usage Usage) []Turn {
+	if t.outcome != nil {
+		return nil
+	}
+	var turns []Turn
+	for _, agent := range t.awake {
+		if agent.listed = false; !agent.wantsTurn() || t.lead.lost != "" {
+			continue
+		}
+		if t.checkLimits(usage); t.lead.spent {
+			break
+		}
+		turns = append(turns, t.begin(t.agentTurn(agent)))
+	}
+	t.awake = t.awake[:0]
+	if t.checkLimits(usage); t.leadIsDue() {
+		turns = append(turns, t.begin(t.leadTurn(usage)))
+	}
+	return turns
+}
+
+func (t *Team) begin(turn Turn) Turn {
+	t.calls++
+	if turn.ordinal = t.calls; turn.Part != LeadPart {
+		t.busy++
+	}
+	return turn
+}
+
+// closingCalls are kept back from the limit, for the closing answer and its one repetition.
+const closingCalls = 2
+
+// checkLimits counts calls when they begin, so that agents cannot overshoot together.
+func (t *Team) checkLimits(usage Usage) {
+	switch limits := t.config.Limits; {
+	case t.lead.spent || t.lead.closing:
+		return
+	case t.calls >= limits.Calls-closingCalls:
+		t.ClosedBy = "calls"
+	case limits.USD > 0 && usage.USD >= limits.USD:
+		t.ClosedBy = "usd"
+	case limits.Time > 0 && usage.Time >= limits.Time:
+		t.ClosedBy = "time"
+	default:
+		return
+	}
+	t.lead.spent = true
+	t.note(Limited, "", "the team's limit of "+t.ClosedBy+" is reached")
+}
+
+// Answer takes the valid result of a turn.
+func (t *Team) Answer(turn Turn, result jsonvalue.Object) {
+	switch t.latest = turn.ordinal; turn.Part {
+	case LeadPart:
+		t.leadAnswered(jsonvalue.Items[jsonvalue.Object](result, "actions"))
+	case AgentPart:
+		t.agentAnswered(t.endTurn(turn), turn, result)
+	case CheckPart:
+		problem := ""
+		if result["verdict"] != patterns.Pass {
+			problem = "the check failed: " + jsonvalue.Field[string](result, "summary")
+		}
+		t.checked(t.endTurn(turn), turn.task, problem)
+	}
+}
+
+// Fail takes a turn whose call gave no valid result.
+func (t *Team) Fail(turn Turn, reason string) {
+	switch t.latest = turn.ordinal; turn.Part {
+	case LeadPart:
+		t.lead.busy, t.lead.lost = false, reason
+	case AgentPart:
+		t.agentFailed(t.endTurn(turn), turn, reason)
+	case CheckPart:
+		t.checked(t.endTurn(turn), turn.task, "the check could not be run: "+reason)
+	}
+}
+
+func (t *Team) endTurn(turn Turn) *Agent {
+	agent := t.byID[turn.Agent]
+	t.busy--
+	agent.busy = false
+	t.wake(agent)
+	return agent
+}
+
+// Hear passes a person's message to the Lead.
+func (t *Team) Hear(text string) {
+	t.note(Heard, "", text)
+	t.lead.heard = append(t.lead.heard, text)
+	t.lead.tell(event{kind: humanInput, content: text})
+}
+
+// Checkpoint lets the Lead look over work that is under way.
+func (t *Team) Checkpoint() {
+	if t.busy > 0 && !t.lead.hasEvent(checkpoint) {
+		t.lead.tell(event{kind: checkpoint, content: "Is anyone stuck, and does the plan still hold?"})
+	}
+}
+
+// NoticeKind is the sort of thing that a notice tells of.
+type NoticeKind string
+
+// The kinds of notice.
+const (
+	Replied  NoticeKind = "reply"
+	Heard    NoticeKind = "person"
+	Assigned NoticeKind = "assign"
+	Reviewed NoticeKind = "review"
+	Halted   NoticeKind = "halt"
+	Refused  NoticeKind = "refuse"
+	Limited  NoticeKind = "limit"
+	Closing  NoticeKind = "close"
+)
+
+// Notice is one line of the team's log.
+type Notice struct {
+	Kind  NoticeKind `json:"kind"`
+	Agent string     `json:"agent,omitempty"`
+	Text  string     `json:"text"`
+	// After is the team's call, counted from 1, that had ended last.
+	After int `json:"after"`
+}
+
+func (t *Team) note(kind NoticeKind, agent, text string) {
+	t.Log = append(t.Log, Notice{kind, agent, text, t.latest})
+}
+
+// excerpt returns up to limit bytes of text, and says so if there is more.
+func excerpt(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && text[limit]&0xC0 == 0x80 { // Not in the middle of a character.
+		limit--
+	}
+	return fmt.Sprintf("%s… [%d more bytes]", text[:limit], len(text)-limit)
+}
+
+func text(object jsonvalue.Object, key string) string { return jsonvalue.Field[string](object, key) }

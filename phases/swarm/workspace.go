@@ -1,0 +1,130 @@
+package swarm
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"unicode"
+
+	"hubspoke/internal/jsonvalue"
+)
+
+// The limits of what agents share.
+const (
+	// MostItemBytes bounds one file, entry or message.
+	MostItemBytes = 1 << 20
+	MostFiles     = 1000
+	longestPath   = 200
+	// A turn is handed this much of what is new to it, oldest first; the rest waits for its next.
+	pageItems = 100
+	pageBytes = 128 << 10
+)
+
+// Entry is something that an agent has published for all.
+type Entry struct {
+	Topic  string `json:"topic"`
+	Data   any    `json:"data"`
+	Author string `json:"author"`
+	size   int
+}
+
+// File is a document of the team. The hub holds its text, so no path can lead anywhere.
+type File struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+	Author  string `json:"author"`
+}
+
+// Workspace is the entries and files that a team shares.
+type Workspace struct {
+	Entries []Entry `json:"entries"`
+	Files   []File  `json:"files"`
+	// index finds a file by its path in lower case, since the disk that files are copied to may ignore case.
+	index   map[string]int
+	folders map[string]bool
+	// shown is cached between changes.
+	shown []any
+}
+
+// since returns a page of others' entries from a cursor on, and the cursor after it.
+func (w *Workspace) since(cursor int, reader string) (page []any, next int) {
+	page = []any{}
+	for size := 0; cursor < len(w.Entries) && len(page) < pageItems && size < pageBytes; cursor++ {
+		if entry := w.Entries[cursor]; entry.Author != reader {
+			page, size = append(page, jsonvalue.Object{"topic": entry.Topic, "data": entry.Data, "author": entry.Author}), size+entry.size
+		}
+	}
+	return page, cursor
+}
+
+func cleanPath(name string) (string, error) {
+	cleaned := path.Clean(name)
+	unportable := func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(`\:*?"<>|`, r) }
+	if !fs.ValidPath(cleaned) || cleaned == "." || len(cleaned) > longestPath || strings.ContainsFunc(cleaned, unportable) {
+		return "", fmt.Errorf("%q is not a path inside the workspace; use one like reports/pricing.md", excerpt(name, longestPath))
+	}
+	return cleaned, nil
+}
+
+// write stores a file, and returns its path and whether that changed anything.
+func (w *Workspace) write(name, content, author string) (stored string, changed bool, err error) {
+	if name, err = cleanPath(name); err != nil {
+		return "", false, err
+	}
+	if len(content) > MostItemBytes {
+		return "", false, fmt.Errorf("%s is larger than the limit of %d MiB", name, MostItemBytes>>20)
+	}
+	key := strings.ToLower(name)
+	if i, exists := w.index[key]; exists {
+		file := &w.Files[i]
+		if changed = file.Content != content; changed {
+			file.Content, file.Author, w.shown = content, author, nil
+		}
+		return file.Path, changed, nil
+	}
+	if len(w.Files) == MostFiles {
+		return "", false, fmt.Errorf("the workspace holds at most %d files", MostFiles)
+	}
+	clash := w.folders[key]
+	for dir := path.Dir(key); dir != "." && !clash; dir = path.Dir(dir) {
+		_, clash = w.index[dir]
+	}
+	if clash {
+		return "", false, fmt.Errorf("%s would make one name both a file and a folder", name)
+	}
+	if w.index == nil {
+		w.index, w.folders = map[string]int{}, map[string]bool{}
+	}
+	for dir := path.Dir(key); dir != "."; dir = path.Dir(dir) {
+		w.folders[dir] = true
+	}
+	w.index[key], w.Files, w.shown = len(w.Files), append(w.Files, File{name, content, author}), nil
+	return name, true, nil
+}
+
+func (w *Workspace) read(name string) (File, error) {
+	name, err := cleanPath(name)
+	if err != nil {
+		return File{}, err
+	}
+	i, exists := w.index[strings.ToLower(name)]
+	if !exists {
+		return File{}, fmt.Errorf("the workspace has no file %s", name)
+	}
+	return w.Files[i], nil
+}
+
+func (f File) view(limit int) jsonvalue.Object {
+	return jsonvalue.Object{"path": f.Path, "content": excerpt(f.Content, limit)}
+}
+
+func (w *Workspace) listing() []any {
+	if w.shown == nil {
+		w.shown = make([]any, len(w.Files))
+		for i, file := range w.Files {
+			w.shown[i] = jsonvalue.Object{"path": file.Path, "bytes": len(file.Content), "author": file.Author}
+		}
+	}
+	return w.shown
+}
