@@ -2,6 +2,7 @@ package constraints
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"hubspoke/internal/claudecode"
@@ -81,14 +82,14 @@ func (p *pass) suggest(name string, agents bool, otherwise string) string {
 	if owner == nil {
 		owner = p.root
 	}
-	known := p.names(owner, agents)
+	var known []string
 	for _, node := range p.Nodes(owner) {
-		if (node.Kind == claudecode.Agent) == agents && strings.HasSuffix(node.Path(), "/"+rest+".md") {
+		if (node.Kind == claudecode.Agent) != agents {
+			continue
+		}
+		if known = append(known, node.Name); agents && strings.TrimSuffix(path.Base(node.Path()), ".md") == rest {
 			return fmt.Sprintf("did you mean %q? The name field decides, not the file's name", node.QualifiedName())
 		}
-	}
-	for i, candidate := range known {
-		known[i] = strings.TrimPrefix(candidate, owner.Qualify(""))
 	}
 	if closest, found := diag.Closest(rest, known); found {
 		return fmt.Sprintf("did you mean %q?", owner.Qualify(closest))

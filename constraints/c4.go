@@ -42,7 +42,7 @@ func checkBackgroundOrders(p *pass, node *Node) {
 	reported := map[*Node]bool{}
 	for _, order := range node.Orders {
 		for _, name := range order.Names {
-			agent := p.Target(node, name)
+			agent := p.meant(node, name)
 			if !order.Background || agent == nil || reported[agent] || agent.Tools.Inherits() || claudecode.IsTrue(agent.Header.Get("background")) {
 				continue
 			}

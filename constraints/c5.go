@@ -19,7 +19,7 @@ func checkC5(p *pass) {
 	for skill := range p.skills() {
 		name := skill.Field("agent")
 		if !skill.Forks() {
-			if name != "" && (builtIn(name) || p.Target(skill, prose.Name{Text: name}) != nil) {
+			if name != "" && (builtIn(name) || p.meant(skill, prose.Name{Text: name}) != nil) {
 				p.report(agentWithoutFork, atField(skill.Definition, "agent", "agent has no effect without context: fork, so the skill runs in the main thread",
 					"add context: fork, or remove agent")).as(diag.Warning).on(p.Holds(AgentNeedsFork))
 			}
@@ -77,7 +77,7 @@ func checkDepth(p *pass) {
 	}) {
 		for _, order := range node.Orders {
 			for _, name := range order.Names {
-				to := p.Target(node, name)
+				to := p.meant(node, name)
 				if to != nil && to != node && !slices.ContainsFunc(into[to], func(e edge) bool { return e.from == node }) {
 					edges, into[to] = append(edges, edge{node, to, order}), append(into[to], edge{node, to, order})
 				}

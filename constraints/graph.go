@@ -22,6 +22,7 @@ type Node struct {
 	MainThread bool
 	Orders     []prose.Order
 
+	preloaded     bool
 	headlessCalls []int
 	creations     []prose.Creation
 	lineStarts    []int
@@ -62,6 +63,11 @@ func NewGraph(workspace *claudecode.Workspace) *Graph {
 	}
 	for _, node := range nodes {
 		g.loaded[node.Path()] = true
+		for _, name := range node.Preloads() {
+			if skill := g.skill(node.Root, name); skill != nil {
+				skill.preloaded = true
+			}
+		}
 	}
 	parallel.Map(nodes, g.read)
 	return g
@@ -86,19 +92,18 @@ func newIndex(root *claudecode.Root) *index {
 }
 
 func (g *Graph) read(n *Node) *Node {
-	reader := prose.Reader{IsAgent: func(name string) bool {
-		return g.Agent(n.Root, name) != nil || g.ownAgent(n.Root, name) != nil || name == "general-purpose" || name == "Explore"
-	}}
-	if n.Kind == claudecode.Agent {
-		if n.Header == nil {
-			return n
-		}
-		reader.Self = n.Name
+	if n.Kind == claudecode.Agent && n.Header == nil {
+		return n
 	}
-	if n.Kind == claudecode.Agent || n.Forks() {
+	reader := g.reader(n)
+	isSubagent := n.Kind == claudecode.Agent || n.Forks()
+	if isSubagent {
 		n.headlessCalls = reader.HeadlessCalls(n.Body)
 	}
-	n.Orders = reader.Orders(n.Body)
+	// A skill in the main thread may dispatch as it likes, so its orders matter only if they may spell a name out.
+	if isSubagent || n.preloaded || prose.SpellsOut(n.Body, n.Root.Name) {
+		n.Orders = reader.Orders(n.Body)
+	}
 	n.creations = reader.Creations(n.Body)
 	if len(n.Orders)+len(n.headlessCalls)+len(n.creations) > 0 {
 		offset := 0
@@ -107,6 +112,34 @@ func (g *Graph) read(n *Node) *Node {
 		}
 	}
 	return n
+}
+
+func (g *Graph) reader(n *Node) prose.Reader {
+	reader := prose.Reader{IsAgent: func(name string) bool {
+		return g.Agent(n.Root, name) != nil || g.ownAgent(n.Root, name) != nil || name == "general-purpose" || name == "Explore"
+	}}
+	if n.Kind == claudecode.Agent {
+		reader.Self = n.Name
+	}
+	return reader
+}
+
+// Dispatches returns the name of each agent that a definition's text tells it to start.
+func (g *Graph) Dispatches(n *Node) []string {
+	names := []string{}
+	for _, order := range g.reader(n).Orders(n.Body) {
+		for _, name := range order.Names {
+			if agent := g.meant(n, name); agent != nil {
+				name.Text = agent.QualifiedName()
+			} else if !name.Typed && g.skill(n.Root, name.Text) != nil {
+				continue
+			}
+			if !slices.Contains(names, name.Text) {
+				names = append(names, name.Text)
+			}
+		}
+	}
+	return names
 }
 
 // Nodes returns the definitions of a root.
@@ -162,23 +195,12 @@ func (g *Graph) owner(from *claudecode.Root, name string) (owner *claudecode.Roo
 	return g.plugins[prefix], rest
 }
 
-// names returns the qualified names of a root's agents, or else of its skills and commands.
-func (g *Graph) names(root *claudecode.Root, agents bool) []string {
-	var names []string
-	for _, node := range g.Nodes(root) {
-		if (node.Kind == claudecode.Agent) == agents {
-			names = append(names, node.QualifiedName())
-		}
-	}
-	return names
-}
-
 func builtIn(name string) bool {
 	return slices.ContainsFunc(claudecode.BuiltInAgents, func(known string) bool { return fold(known) == fold(name) })
 }
 
-// Target returns the agent that a name in one of the node's orders means, even if the prefix is missing, or nil.
-func (g *Graph) Target(n *Node, name prose.Name) *Node {
+// meant returns the agent that a name in one of the node's orders means, even if the prefix is missing, or nil.
+func (g *Graph) meant(n *Node, name prose.Name) *Node {
 	if agent := g.Agent(n.Root, name.Text); agent != nil || name.Typed && builtIn(name.Text) {
 		return agent
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -121,31 +122,30 @@ func failed(name string, err error) *File {
 // read is Read for a path that is known to be no device or pipe.
 func (t *Tree) read(name string) *File {
 	return t.remember(name, func() *File {
-		data, err := readLimited(t.FS, name)
-		if err != nil {
+		data := buffers.Get().(*bytes.Buffer)
+		defer buffers.Put(data)
+		if err := readLimited(data, t.FS, name); err != nil {
 			return failed(name, err)
 		}
-		text, encoding := decode(data)
+		text, encoding := decode(data.Bytes())
 		return &File{Source: diag.NewSource(name, text), Encoding: encoding}
 	})
 }
 
-func readLimited(fsys fs.FS, name string) ([]byte, error) {
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func readLimited(into *bytes.Buffer, fsys fs.FS, name string) error {
 	file, err := fsys.Open(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
+	into.Reset()
+	size, err := into.ReadFrom(io.LimitReader(file, textfile.MaxBytes+1))
+	if size > textfile.MaxBytes {
+		return fmt.Errorf("it is larger than the limit of %d MiB", textfile.MaxBytes>>20)
 	}
-	if info.Size() > textfile.MaxBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", textfile.MaxBytes>>20)
-	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = data.ReadFrom(file)
-	return data.Bytes(), err
+	return err
 }
 
 // decode differs from package textfile because how a file was saved decides what the client makes of it.

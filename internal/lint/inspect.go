@@ -157,19 +157,9 @@ func (in inspector) add(graph *constraints.Graph, show func(string) (string, boo
 func (in inspector) addNode(file string, node *constraints.Node) {
 	header := node.HeaderOn(in.client)
 	name := node.NameFrom(header)
-	loaded := Loaded{File: file, Name: name, QualifiedName: node.Root.Qualify(name), HeaderLost: header == nil && node.Header != nil, Dispatches: []string{}}
+	loaded := Loaded{File: file, Name: name, QualifiedName: node.Root.Qualify(name), HeaderLost: header == nil && node.Header != nil, Dispatches: in.graph.Dispatches(node)}
 	if description := claudecode.Description(header); description != "" {
 		loaded.Description = &description
-	}
-	for _, order := range node.Orders {
-		for _, name := range order.Names {
-			if agent := in.graph.Target(node, name); agent != nil {
-				name.Text = agent.QualifiedName()
-			}
-			if !slices.Contains(loaded.Dispatches, name.Text) {
-				loaded.Dispatches = append(loaded.Dispatches, name.Text)
-			}
-		}
 	}
 
 	if node.Kind == claudecode.Agent {

@@ -1,8 +1,6 @@
 package prose
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -18,58 +16,11 @@ type block struct {
 	offset   int
 	isCode   bool
 	language string
-	setting  setting
+	// outer is the headings and tags that the block stands under, and leadIns the sentences that introduce it.
+	outer, leadIns *label
 }
 
-// setting is what the headings, tags and lead-in around a block say about it.
-type setting uint8
-
-const (
-	// example is a sample dialogue or illustration.
-	example setting = 1 << iota
-	// forbidden is a list of what not to do.
-	forbidden
-	// usage tells others how to call the definition.
-	usage
-	// peers describes other agents.
-	peers
-)
-
-// rulesOut reports that nothing in the block is an order. A skill's usage section is addressed to its own reader.
-func (s setting) rulesOut(inAgent bool) bool {
-	return s&(example|forbidden) != 0 || inAgent && s&usage != 0
-}
-
-func (s setting) describesPeers() bool { return s&peers != 0 }
-
-var labels = sync.OnceValue(func() map[setting]*regexp.Regexp {
-	return map[setting]*regexp.Regexp{
-		example: regexp.MustCompile(`^(\w+ ){0,2}examples?\b|^(for (example|instance)|e\.g\.|samples?\b|commentary)|^[^。]{0,8}例([^外]|$)`),
-		forbidden: regexp.MustCompile(`^(\w+ ){0,2}(bad|wrong|incorrect|forbidden|prohibited|avoid|never|don'?ts?|anti-?patterns?|out of scope)\b|` +
-			`\b(not|never|cannot|don't)( \w+){0,2}$|mistakes|failure modes|red flags|^ng\b|禁止|しないこと|やらない|してはいけない|対象外|アンチパターン`),
-		usage: regexp.MustCompile(`\b(when|how) to (use|invoke|call|run|trigger)( (this|me|it)\b.*)?$|^(usage|invocation|invoking|trigger|activation)|` +
-			`\b(invoked|called|spawned|launched|dispatched) (by|from|via|with|as)\b|\b(for|to) (the )?(callers?|orchestrators?)\b|呼び出し方|起動方法|使い方|使用方法|呼び出し元`),
-		peers: regexp.MustCompile(`(integration|collaborat\w+|works?) with\b|related (agents|skills)|other agents|see also|next steps|hand ?-?offs?\b|関連エージェント`),
-	}
-})
-
-// settingOf reads a heading, a tag's name or the sentence that introduces a list.
-func settingOf(label string) (s setting) {
-	if containsAny(label, "❌", "🚫", "✗") {
-		s = forbidden
-	}
-	if len(label) > 200 {
-		return s
-	}
-	label = strings.ToLower(strings.NewReplacer("_", " ", "*", "", "`", "").Replace(label))
-	label = strings.TrimFunc(label, func(r rune) bool { return !isWordRune(r) || '0' <= r && r <= '9' })
-	for kind, pattern := range labels() {
-		if pattern.MatchString(label) {
-			s |= kind
-		}
-	}
-	return s
-}
+func (b block) setting() setting { return b.outer.setting() | b.leadIns.setting() }
 
 // markdown knows no HTML blocks and no indented code, because prompts indent prose inside XML-like tags.
 var markdown = sync.OnceValue(func() parser.Parser {
@@ -107,44 +58,37 @@ func flatten(text string) []byte {
 	return flat
 }
 
-// scope is a heading or an open tag.
-type scope struct {
-	level   int
-	tag     string
-	setting setting
-}
-
 type walker struct {
 	text   string
 	source []byte
 	blocks []block
-	scopes []scope
-	// leadIn is the setting that the last paragraph gives to a list or code right after it.
-	leadIn setting
+	outer  *label
+	// leadIn is the end of the last paragraph, if it introduces what follows.
+	leadIn string
 	// inComment reports that an HTML comment is open.
 	inComment bool
 }
 
 func blocks(text string) []block {
 	w := walker{text: text, source: flatten(text)}
-	w.children(markdown().Parse(gmtext.NewReader(w.source)), 0)
+	w.children(markdown().Parse(gmtext.NewReader(w.source)), nil)
 	return w.blocks
 }
 
-func (w *walker) children(parent ast.Node, inherited setting) {
+func (w *walker) children(parent ast.Node, inherited *label) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.List, *ast.Blockquote:
-			w.children(node, inherited|w.leadIn)
+			w.children(node, inherited.with(w.leadIn, 0))
 		case *ast.ListItem:
 			w.children(node, inherited)
 		case *ast.Heading:
 			w.heading(node)
 		case *ast.FencedCodeBlock:
 			if start, end, found := extent(node); found {
-				w.add(block{isCode: true, language: strings.ToLower(string(node.Language(w.source)))}, start, end, inherited|w.leadIn)
+				w.add(block{isCode: true, language: strings.ToLower(string(node.Language(w.source)))}, start, end, inherited.with(w.leadIn, 0))
 			}
-			w.leadIn = 0
+			w.leadIn = ""
 		default:
 			w.paragraph(node, inherited)
 		}
@@ -159,27 +103,24 @@ func extent(node ast.Node) (start, end int, found bool) {
 	return lines.At(0).Start, lines.At(lines.Len() - 1).Stop, true
 }
 
-func (w *walker) add(b block, start, end int, s setting) {
+func (w *walker) add(b block, start, end int, leadIns *label) {
 	if start >= end {
 		return
 	}
-	for _, open := range w.scopes {
-		s |= open.setting
-	}
-	b.text, b.offset, b.setting = w.text[start:end], start, s
+	b.text, b.offset, b.outer, b.leadIns = w.text[start:end], start, w.outer, leadIns
 	w.blocks = append(w.blocks, b)
 }
 
 func (w *walker) heading(node *ast.Heading) {
-	w.scopes = slices.DeleteFunc(w.scopes, func(s scope) bool { return s.level >= node.Level })
-	w.leadIn = 0
+	w.outer = w.outer.without(func(l *label) bool { return l.level >= node.Level })
+	w.leadIn = ""
 	if start, end, found := extent(node); found {
-		w.scopes = append(w.scopes, scope{level: node.Level, setting: settingOf(w.text[start:end])})
+		w.outer = w.outer.with(w.text[start:end], node.Level)
 	}
 }
 
 // paragraph adds a paragraph in pieces, cut at comments, at tags on the edge of a line, and at lines that start afresh.
-func (w *walker) paragraph(node ast.Node, inherited setting) {
+func (w *walker) paragraph(node ast.Node, inherited *label) {
 	start, end, found := extent(node)
 	if !found {
 		return
@@ -192,6 +133,9 @@ func (w *walker) paragraph(node ast.Node, inherited setting) {
 		start = resume
 	}
 	for at := start; at < end; at++ {
+		if c := w.text[at]; c != '<' && c != '-' {
+			continue
+		}
 		rest := w.text[at:end]
 		switch {
 		case w.inComment && strings.HasPrefix(rest, "-->"):
@@ -210,16 +154,16 @@ func (w *walker) paragraph(node ast.Node, inherited setting) {
 	flush(end, end)
 }
 
-func leadInOf(text string) setting {
+func leadInOf(text string) string {
 	last := text[strings.LastIndexByte(text, '\n')+1:]
 	if at := strings.LastIndex(last, ". "); at >= 0 && !strings.HasSuffix(last[:at], "e.g") {
 		last = last[at+2:]
 	}
 	bare := strings.TrimRight(last, "* ")
 	if strings.HasSuffix(bare, ":") || strings.HasSuffix(bare, "：") || bare != last || strings.Contains(last, "❌") {
-		return settingOf(last)
+		return last
 	}
-	return 0
+	return ""
 }
 
 // tagAt reads "<name …>" or "</name>", and returns the name with any slash.
@@ -235,17 +179,17 @@ func tagAt(text string) (name string, length int) {
 // isScope tells a tag that encloses text from a placeholder such as <file>.
 func (w *walker) isScope(name string, end int) bool {
 	if closed, closing := strings.CutPrefix(name, "/"); closing {
-		return slices.ContainsFunc(w.scopes, func(s scope) bool { return s.tag == closed })
+		return w.outer.tag(closed) != nil
 	}
 	const longestSection = 64 << 10
-	return len(w.scopes) < maxNesting && strings.Contains(w.text[end:min(len(w.text), end+longestSection)], "</"+name+">")
+	return (w.outer == nil || w.outer.depth < maxNesting) && strings.Contains(w.text[end:min(len(w.text), end+longestSection)], "</"+name+">")
 }
 
 func (w *walker) toggle(name string) {
-	w.leadIn = 0
+	w.leadIn = ""
 	if closed, closing := strings.CutPrefix(name, "/"); closing {
-		w.scopes = w.scopes[:slices.IndexFunc(w.scopes, func(s scope) bool { return s.tag == closed })]
+		w.outer = w.outer.tag(closed).parent
 	} else {
-		w.scopes = append(w.scopes, scope{tag: name, setting: settingOf(name)})
+		w.outer = w.outer.with(name, 0)
 	}
 }

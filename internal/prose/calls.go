@@ -45,17 +45,6 @@ func (r Reader) typedNames(text string) (names []Name) {
 	return names
 }
 
-func indexes(text, part string) func(func(int) bool) {
-	return func(yield func(int) bool) {
-		for from := 0; ; from += len(part) {
-			at := strings.Index(text[from:], part)
-			if from += at; at < 0 || !yield(from) {
-				return
-			}
-		}
-	}
-}
-
 // valueAfter reads what follows "subagent_type". The name is empty where the value is a placeholder or a description.
 func valueAfter(text string, at int) (name Name, hasValue bool) {
 	rest := text[at:min(len(text), at+200)]
@@ -107,31 +96,32 @@ func isPlaceholder(name string) bool {
 
 // inCode reads a fenced block. A template of a call is an order; a program, or a file to be written, is not.
 func (r Reader) inCode(b block) []Order {
+	if !containsAny(b.text, typeKey, "Task", "Agent") {
+		return nil
+	}
 	plain := b.language == "" || b.language == "text" || b.language == "txt"
 	if isProgram(b.text) || strings.HasPrefix(strings.TrimSpace(b.text), "---") || slices.Contains([]string{"bash", "sh", "shell", "mermaid", "diff"}, b.language) {
 		return nil
 	}
 	var orders []Order
-	offset, wrong := 0, false
+	offset, comment := 0, ""
 	for line := range strings.Lines(b.text) {
 		if label, isComment := commentIn(line); isComment {
-			wrong = settingOf(label)&forbidden != 0
+			comment = label
 		}
 		found := r.calls(line)
 		if len(found) == 0 && plain && containsAny(line, "Task", "Agent") {
 			found = slices.DeleteFunc(r.inProse(line), func(o Order) bool { return !o.Explicit })
 		}
 		for _, order := range found {
-			if !wrong && !strings.Contains(line, "❌") {
+			if settingOf(comment)&forbidden == 0 && !strings.Contains(line, "❌") {
 				orders = append(orders, order.moved(offset))
 			}
 		}
 		offset += len(line)
 	}
 	// A block that calls the agent itself shows others how to.
-	if r.Self != "" && slices.ContainsFunc(orders, func(o Order) bool {
-		return slices.ContainsFunc(o.Names, func(n Name) bool { return n.Text == r.Self || strings.HasSuffix(n.Text, ":"+r.Self) })
-	}) {
+	if slices.ContainsFunc(orders, func(o Order) bool { return slices.ContainsFunc(o.Names, r.isSelf) }) {
 		return nil
 	}
 	return orders

@@ -22,7 +22,7 @@ func verbForce(word string) (f force, gerund bool) {
 		return strong, false
 	case "spawning", "dispatching", "launching", "invoking", "delegating":
 		return strong, true
-	case "use", "call", "run", "start", "ask", "consult", "send", "create", "execute", "make", "issue":
+	case "use", "call", "run", "start", "ask", "consult", "send", "create", "execute", "make", "issue", "hand", "pass", "assign", "offload":
 		return weak, false
 	case "using", "calling", "running":
 		return weak, true
@@ -48,11 +48,11 @@ func (r Reader) inEnglish(sentence string) (Order, bool) {
 		names, isDispatch := r.object(sentence, words[i:], f)
 		usesTool := tool > i && tool-i <= 4 && !slices.ContainsFunc(words[i:tool], func(t token) bool { return isNegation(t.word) })
 		explicit := tool >= 0 && !disowned(mainClause(words[:tool]))
-		if isDispatch || explicit && (usesTool || f == strong) {
+		if isDispatch || explicit && (usesTool || f == strong || isInstrument(words[:tool])) {
 			if len(names) == 0 {
 				names = r.namesAfter(sentence, words[i:])
 			}
-			return Order{Offset: word.offset, Names: names, Explicit: explicit}, !refersToSelf(words[i:])
+			return Order{Offset: word.offset, Names: names, Explicit: explicit}, !r.refersToSelf(words[i:], names)
 		}
 	}
 	return Order{}, false
@@ -69,6 +69,11 @@ func toolMention(sentence string, words []token) int {
 		}
 	}
 	return -1
+}
+
+// isInstrument reports whether some words end as "via the" does.
+func isInstrument(before []token) bool {
+	return slices.ContainsFunc(before[max(len(before)-2, 0):], func(t token) bool { return t.word == "via" || t.word == "using" || t.word == "through" })
 }
 
 // mainClause drops what does not govern the word after the given ones: a leading condition, or a clause that a dash
@@ -117,12 +122,16 @@ func withoutAsides(words []token) []token {
 // disowned reports that a clause forbids what follows, gives it as an example, or leaves it to someone else.
 func disowned(clause []token) bool {
 	for i, t := range clause {
-		if t.code {
+		if t.code || i+1 < len(clause) && (clause[i+1].word == "forget" || clause[i+1].word == "hesitate") {
 			continue
 		}
 		switch t.word {
 		case "recommend", "suggest", "advise", "propose", "example", "examples", "invoked", "spawned", "launched", "dispatched", "called":
 			return true
+		case "that", "whether":
+			if i > 0 && slices.Contains([]string{"verify", "check", "confirm", "ensure"}, clause[i-1].word) {
+				return true
+			}
 		case "of", "than":
 			if i > 0 && (clause[i-1].word == "instead" || clause[i-1].word == "rather") {
 				return true
@@ -161,7 +170,7 @@ func commands(words []token, i int, gerund bool) bool {
 		clause = clause[:len(clause)-1]
 	}
 	if len(clause) == 0 {
-		return !gerund || words[i].word == "using"
+		return !gerund
 	}
 	last := clause[len(clause)-1]
 	switch {
@@ -173,7 +182,7 @@ func commands(words []token, i int, gerund bool) bool {
 		return len(clause) == 1 || clause[len(clause)-2].word == "you" || !clause[len(clause)-2].isWord()
 	case last.word == "to":
 		return len(clause) > 1 && addressed(clause) &&
-			slices.Contains([]string{"need", "have", "sure", "remember", "is", "free", "tool"}, clause[len(clause)-2].word)
+			slices.Contains([]string{"need", "have", "sure", "remember", "forget", "hesitate", "is", "free", "tool"}, clause[len(clause)-2].word)
 	case last.word == "and", last.word == "or", last.word == ",":
 		return addressed(clause)
 	}
@@ -215,14 +224,14 @@ func addressed(clause []token) bool {
 func (r Reader) object(sentence string, words []token, f force) (names []Name, isDispatch bool) {
 	verb := words[0].word
 	words = words[1:]
-	if strings.HasPrefix(verb, "delegat") || verb == "send" || verb == "dispatch" || verb == "fan" {
+	if strings.HasPrefix(verb, "delegat") || slices.Contains([]string{"send", "dispatch", "fan", "hand", "pass", "assign", "offload"}, verb) {
 		if to := slices.IndexFunc(words, func(t token) bool { return t.word == "to" }); to >= 0 && to < 8 {
 			if names, isDispatch = r.nounPhrase(sentence, words[to+1:], verb, f); isDispatch {
 				return names, true
 			}
 		}
 	}
-	if verb == "create" || verb == "make" || verb == "issue" {
+	if slices.Contains([]string{"create", "make", "issue", "hand", "pass", "assign", "offload"}, verb) {
 		return nil, false
 	}
 	return r.nounPhrase(sentence, words, verb, f)
@@ -242,7 +251,7 @@ func (r Reader) nounPhrase(sentence string, words []token, verb string, f force)
 		case word == "agent" || word == "teammate" || word == "worker" && endsPhrase && strings.HasPrefix(verb, "spawn") && i > 0 && words[i-1].word == "specialized":
 			ours := i == 0 || !isOtherKindOfAgent(words[i-1].word)
 			// "Use the X agent for …" is more often advice on whom to choose than an order.
-			return names, endsPhrase && ours && (f == strong || len(names) > 0 && verb != "use" || verb == "use" && next == "to" && t.word == "agent")
+			return names, endsPhrase && ours && (f == strong || len(names) > 0 && slices.Contains([]string{"run", "call", "start", "ask", "consult"}, verb) || verb == "use" && next == "to" && t.word == "agent")
 		case isNegation(t.word), next == "skill", next == "command", t.word == "/":
 			return nil, false
 		case t.isWord() && r.names(t, sentence):
@@ -279,12 +288,13 @@ func isOtherKindOfAgent(word string) bool {
 		"cloudwatch", "apm", "bedrock", "langchain", "voice", "rl", "java", "node", "host"}, word)
 }
 
-// refersToSelf reports that the object is "this agent", so the sentence is meant for whoever calls it.
-func refersToSelf(words []token) bool {
+// refersToSelf reports that the object is this very agent, so the sentence is meant for whoever calls it.
+func (r Reader) refersToSelf(words []token, names []Name) bool {
 	for i, t := range words[:min(len(words), 9)] {
 		if t.word == "me" || t.word == "this" && i+1 < len(words) && strings.HasSuffix(words[i+1].word, "agent") {
 			return true
 		}
 	}
-	return false
+	noObject := words[0].word == "invoke" && (words[1].word == "with" || words[1].word == "via")
+	return r.Self != "" && noObject || len(names) == 1 && r.isSelf(names[0])
 }

@@ -13,12 +13,12 @@ var headlessCall = sync.OnceValue(func() *regexp.Regexp {
 
 // HeadlessCalls returns the offset of each instruction to run `claude -p`.
 func (r Reader) HeadlessCalls(text string) []int {
-	if !strings.Contains(text, "claude -") {
+	if !mentions(text, "claude -") {
 		return nil
 	}
 	var offsets []int
 	for _, b := range blocks(text) {
-		if b.setting.rulesOut(r.Self != "") || b.isCode && !slices.Contains([]string{"", "bash", "sh", "shell", "zsh"}, b.language) {
+		if !strings.Contains(b.text, "claude -") || b.setting().rulesOut(r.Self != "") || b.isCode && !slices.Contains([]string{"", "bash", "sh", "shell", "zsh"}, b.language) {
 			continue
 		}
 		for start, end := range sentences(b.text) {
@@ -56,23 +56,20 @@ type Creation struct {
 	Path string
 }
 
-var creationPatterns = sync.OnceValue(func() (patterns struct{ path, write, use, reload *regexp.Regexp }) {
+var creationPatterns = sync.OnceValue(func() (patterns struct{ path, write, use *regexp.Regexp }) {
 	patterns.path = regexp.MustCompile(`(?:\.claude|\$\{?CLAUDE_PLUGIN_ROOT\}?)/(?:agents|skills)/(?:([\w<>{}$\[\]-]+)(?:\.md|/SKILL\.md))?|\b(?:agents/([\w<>{}$\[\]-]+)\.md|skills/([\w<>{}$\[\]-]+)/SKILL\.md)`)
 	patterns.write = regexp.MustCompile(`(?i)\b(write|create|save|generate|edit|update|add|modify|rewrite)\b|作成|生成|書き|保存|編集|追加|更新`)
 	patterns.use = regexp.MustCompile(`(?i)\b(launch|spawn|dispatch|invoke|call|run|use|test|delegate to)\b (?:the )?(it\b|that (?:sub)?agent|that skill|(?:new|newly \w+|updated|generated|edited) (?:sub)?(?:agent|skill)|\x60?/?[\w:<>{}$\[\]-]+)|(そのエージェント|そのスキル|作成した|新しい|それを|[\w-]+)[^。]{0,20}?(?:起動|呼び出)`)
-	patterns.reload = regexp.MustCompile(`(?i)reload|restart|(new|next|fresh) session|再起動|リロード|再読み?込|(次|新しい)の?セッション`)
 	return patterns
 })
 
 // Creations returns each instruction to write a definition and use it within a few sentences, with no word of a reload.
 func (r Reader) Creations(text string) []Creation {
-	if !containsAny(text, "agents/", "skills/") || !mentionsWriting(text) {
+	if !mentionsWriting(text) || containsAny(strings.ToLower(text), "reload", "restart", "new session", "next session", "fresh session",
+		"再起動", "リロード", "再読み込", "再読込", "次のセッション", "新しいセッション") {
 		return nil
 	}
 	patterns := creationPatterns()
-	if patterns.reload.MatchString(text) {
-		return nil
-	}
 	const reach = 4
 	var (
 		found   []Creation
@@ -81,7 +78,7 @@ func (r Reader) Creations(text string) []Creation {
 		left    int
 	)
 	for _, b := range blocks(text) {
-		if b.isCode || b.setting.rulesOut(r.Self != "") {
+		if b.isCode || left <= 0 && !containsAny(b.text, "agents/", "skills/") || b.setting().rulesOut(r.Self != "") {
 			continue
 		}
 		for start, end := range sentences(b.text) {
@@ -111,7 +108,7 @@ func mentionsWriting(text string) bool {
 			line, _, _ := strings.Cut(text[at:], "\n")
 			end = at + len(line)
 			line = text[strings.LastIndexByte(text[:at], '\n')+1 : end]
-			if containsAny(line, "rite", "reate", "ave ", "enerate", "dit ", "pdate", "dd ", "odify") || hasKana(line) {
+			if containsAny(line, ".md", ".claude/", "ROOT") && (containsAny(line, "rite", "reate", "ave ", "enerate", "dit ", "pdate", "dd ", "odify") || hasKana(line)) {
 				if writtenPath(line) != nil {
 					return true
 				}

@@ -2,9 +2,12 @@ package prose
 
 import "strings"
 
+// verbInitials are the first characters of the verbs below.
+const verbInitials = "起呼委デス立sd実使利活依任"
+
 var (
 	strongVerbs = []string{"起動", "呼び出", "呼出", "呼ぶ", "呼ん", "委譲", "委任", "ディスパッチ", "スポーン", "立ち上げ", "spawn", "dispatch"}
-	weakVerbs   = []string{"実行", "使用", "利用", "使っ", "使い", "使う", "依頼", "任せ"}
+	weakVerbs   = []string{"実行", "使用", "利用", "活用", "使っ", "使い", "使う", "依頼", "任せ"}
 	toolNames   = []string{"Taskツール", "Agentツール", "Tasktool", "Agenttool", "TaskTool", "AgentTool", "タスクツール"}
 	otherActors = []string{"オーケストレーター", "オーケストレータ", "呼び出し元", "呼び出し側", "親", "親エージェント", "メイン", "メインエージェント",
 		"メインスレッド", "メインセッション", "ユーザー", "ユーザ", "上位"}
@@ -12,15 +15,23 @@ var (
 )
 
 func (r Reader) inJapanese(sentence string) (Order, bool) {
-	plain := plainJapanese.Replace(sentence)
-	if leavesToOthers(plain) || containsAny(plain, "禁止", "不可", "❌", "てはいけ", "てはなら", "例:", "例：", "例えば") {
+	order, found := r.dispatchInJapanese(sentence)
+	if !found {
 		return Order{}, false
 	}
+	plain := plainJapanese.Replace(sentence)
+	return order, !endsInNegation(plain) && !leavesToOthers(plain) && !containsAny(plain, "禁止", "不可", "❌", "てはいけ", "てはなら", "例:", "例：", "例えば")
+}
+
+func (r Reader) dispatchInJapanese(sentence string) (Order, bool) {
 	if calls := r.calls(sentence); len(calls) > 0 {
 		calls[0].Names = r.typedNames(sentence)
-		return calls[0], !endsInNegation(plain) && !containsAny(plain, "されま", "される")
+		return calls[0], !containsAny(sentence, "されま", "される")
 	}
-	for i := range sentence {
+	for i, first := range sentence {
+		if !strings.ContainsRune(verbInitials, first) {
+			continue
+		}
 		verb, f := verbAt(sentence[i:])
 		if f == noVerb || !commandsInJapanese(plainJapanese.Replace(sentence[i+len(verb):])) || inQuotes(sentence[:i]) {
 			continue
@@ -32,7 +43,7 @@ func (r Reader) inJapanese(sentence string) (Order, bool) {
 			f == strong && containsAny(before, "エージェントを", "エージェントに") || f == strong && strings.HasSuffix(object, "エージェント") ||
 			len(names) > 0 && names[0].Offset < i && (f == strong || strings.HasSuffix(object, "エージェント"))
 		if explicit || isDispatch {
-			return Order{Offset: i, Names: names, Explicit: explicit}, !endsInNegation(plain)
+			return Order{Offset: i, Names: names, Explicit: explicit}, len(names) != 1 || !r.isSelf(names[0])
 		}
 	}
 	return Order{}, false

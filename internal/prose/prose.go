@@ -5,6 +5,7 @@ package prose
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -43,25 +44,27 @@ func (r Reader) Orders(text string) []Order {
 	}
 	var orders []Order
 	for _, b := range blocks(text) {
-		if b.setting.rulesOut(r.Self != "") {
-			continue
-		}
 		var found []Order
 		if b.isCode {
 			found = r.inCode(b)
 		} else {
 			found = r.inProse(b.text)
 		}
+		inBackground := len(found) > 0 && asksForBackground(b.text)
 		for _, order := range found {
-			if !order.Explicit && b.setting.describesPeers() {
+			if setting := b.setting(); setting.rulesOut(r.Self != "") || !order.Explicit && setting.describesPeers() {
 				continue
 			}
-			order.Background = asksForBackground(b.text)
+			order.Background = inBackground
 			orders = append(orders, order.moved(b.offset))
 		}
 	}
 	slices.SortStableFunc(orders, func(a, b Order) int { return cmp.Compare(a.Offset, b.Offset) })
 	return orders
+}
+
+func (r Reader) isSelf(name Name) bool {
+	return r.Self != "" && (name.Text == r.Self || strings.HasSuffix(name.Text, ":"+r.Self))
 }
 
 func (o Order) moved(by int) Order {
@@ -74,10 +77,10 @@ func (o Order) moved(by int) Order {
 
 // mayOrder reports whether a line, with the next in case it is wrapped, reads as an order when taken out of context.
 func (r Reader) mayOrder(text string) bool {
-	if strings.Contains(text, typeKey) || strings.Contains(text, "Task(") || strings.Contains(text, "Agent(") {
+	if mentions(text, typeKey, "Task(", "Agent(") {
 		return true
 	}
-	for start, end := range linesWithVerbs(text) {
+	for start, end := range linesWithCues(text) {
 		if rest := strings.TrimLeft(text[end:], " \t"); rest != "" && (isLetter(rest[0]) || rest[0] == '`' || rest[0] >= 0x80) {
 			next, _, _ := strings.Cut(rest, "\n")
 			end = len(text) - len(rest) + len(next)
@@ -90,9 +93,15 @@ func (r Reader) mayOrder(text string) bool {
 }
 
 func (r Reader) inProse(text string) []Order {
+	if !hasCue(text) {
+		return nil
+	}
 	var orders []Order
 	for start, end := range sentences(text) {
 		sentence := text[start:end]
+		if !hasCue(sentence) {
+			continue
+		}
 		var (
 			order Order
 			found bool
@@ -121,4 +130,33 @@ func containsAny(text string, parts ...string) bool {
 
 func startsWithAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.HasPrefix(text, part) })
+}
+
+// indexes yields each place where part stands in text. Whole bodies are searched, so it looks first for part's last
+// mark of punctuation, which is far rarer than a letter.
+func indexes(text, part string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		mark := max(strings.LastIndexAny(part, "_/(:-"), 0)
+		for at := mark; at < len(text); at++ {
+			skipped := strings.IndexByte(text[at:], part[mark])
+			if at += skipped; skipped < 0 || strings.HasPrefix(text[at-mark:], part) && !yield(at-mark) {
+				return
+			}
+		}
+	}
+}
+
+// mentions is containsAny for long texts and parts with punctuation.
+func mentions(text string, parts ...string) bool {
+	for _, part := range parts {
+		for range indexes(text, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// SpellsOut reports whether a text may give a call's parameters, or a name with the given plugin's prefix.
+func SpellsOut(text, plugin string) bool {
+	return mentions(text, typeKey, "run_in_background") || plugin != "" && mentions(text, plugin+":")
 }

@@ -80,51 +80,51 @@ func wraps(before, after string) bool {
 		strings.HasSuffix(before, ",") || strings.HasSuffix(before, "、")
 }
 
-// linesWithVerbs yields the start and end of each line that has a word without which there is no order.
-func linesWithVerbs(text string) iter.Seq2[int, int] {
+// linesWithCues yields the start and end of each line that has a cue.
+func linesWithCues(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
-		for i := 0; i+6 <= len(text); i++ {
-			if !startsCue(text, i) {
-				continue
-			}
-			start, end := strings.LastIndexByte(text[:i], '\n')+1, len(text)
-			if length := strings.IndexByte(text[i:], '\n'); length >= 0 {
-				end = i + length + 1
-			}
-			if !yield(start, end) {
+		for end := 0; ; {
+			at := nextCue(text[end:])
+			if at < 0 {
 				return
 			}
-			i = end - 1
+			start := strings.LastIndexByte(text[:end+at], '\n') + 1
+			rest, _, _ := strings.Cut(text[end+at:], "\n")
+			if end = min(end+at+len(rest)+1, len(text)); !yield(start, end) {
+				return
+			}
 		}
 	}
 }
 
-// startsCue looks at four bytes at a time, with case folded, because it runs on every byte of every agent.
-func startsCue(text string, i int) bool {
+func hasCue(text string) bool { return nextCue(text) >= 0 }
+
+// nextCue finds the first of the words without which there is no order, or returns -1. It runs on every byte of
+// every agent, so it keeps the last four in one number, with case folded, and compares that.
+func nextCue(text string) int {
 	const (
-		spawn    = 's' | 'p'<<8 | 'a'<<16 | 'w'<<24
-		dispatch = 'p' | 'a'<<8 | 't'<<16 | 'c'<<24
-		launch   = 'l' | 'a'<<8 | 'u'<<16 | 'n'<<24
-		invoke   = 'n' | 'v'<<8 | 'o'<<16 | 'k'<<24
-		delegate = 'l' | 'e'<<8 | 'g'<<16 | 'a'<<24
-		agent    = 'a' | 'g'<<8 | 'e'<<16 | 'n'<<24
-		task     = 't' | 'a'<<8 | 's'<<16 | 'k'<<24
+		spawn    = 's'<<24 | 'p'<<16 | 'a'<<8 | 'w'
+		dispatch = 's'<<24 | 'p'<<16 | 'a'<<8 | 't'
+		launch   = 'l'<<24 | 'a'<<16 | 'u'<<8 | 'n'
+		invoke   = 'n'<<24 | 'v'<<16 | 'o'<<8 | 'k'
+		delegate = 'e'<<24 | 'l'<<16 | 'e'<<8 | 'g'
+		agent    = 'g'<<24 | 'e'<<16 | 'n'<<8 | 't'
+		task     = 't'<<24 | 'a'<<16 | 's'<<8 | 'k'
 	)
-	word := text[i : i+4]
-	if word[0] >= 0xE0 {
-		return startsWithAny(text[i:], "起動", "呼", "委", "エージェント", "ディスパッチ")
+	var last uint32
+	for i := range len(text) {
+		last = last<<8 | uint32(text[i]|0x20)
+		if last == spawn || last == dispatch || last == launch || last == invoke || last == delegate || last == agent || last == task && text[i-3] == 'T' {
+			return i
+		}
+		if text[i] >= 0xE3 && i+3 <= len(text) {
+			switch text[i : i+3] {
+			case "起", "呼", "委", "ェ", "パ", "ツ":
+				return i
+			}
+		}
 	}
-	switch uint32(word[0]) | uint32(word[1])<<8 | uint32(word[2])<<16 | uint32(word[3])<<24 | 0x20202020 {
-	case spawn, launch, invoke, delegate:
-		return true
-	case dispatch:
-		return i > 0 && text[i-1] == 's'
-	case agent:
-		return text[i+4] == 't'
-	case task:
-		return word[0] == 'T'
-	}
-	return false
+	return -1
 }
 
 // token is a word in lower case, or one mark of punctuation.
@@ -164,7 +164,7 @@ func tokens(sentence string) []token {
 
 // written returns a word as the sentence has it.
 func (t token) written(sentence string) string {
-	return sentence[t.offset:min(len(sentence), t.offset+len(t.word))]
+	return sentence[t.offset : t.offset+nameLength(sentence[t.offset:])]
 }
 
 func (t token) isWord() bool { return isAlphanumeric(t.word[0]) }

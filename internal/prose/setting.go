@@ -1,0 +1,135 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// label is a heading, an open tag or a lead-in, on top of those around it. It is read only if an order stands under it.
+type label struct {
+	text string
+	// level is a heading's, or 0.
+	level  int
+	parent *label
+	depth  int
+	read   bool
+	own    setting
+}
+
+func (l *label) with(text string, level int) *label {
+	if text == "" {
+		return l
+	}
+	child := &label{text: text, level: level, parent: l}
+	if l != nil {
+		child.depth = l.depth + 1
+	}
+	return child
+}
+
+func (l *label) setting() setting {
+	if l == nil {
+		return 0
+	}
+	if !l.read {
+		l.read, l.own = true, settingOf(l.text)
+	}
+	return l.own | l.parent.setting()
+}
+
+// without returns the labels that are left when those that match are taken out.
+func (l *label) without(matches func(*label) bool) *label {
+	if l == nil {
+		return nil
+	}
+	switch rest := l.parent.without(matches); {
+	case matches(l):
+		return rest
+	case rest != l.parent:
+		return rest.with(l.text, l.level)
+	}
+	return l
+}
+
+// tag returns the open tag of the given name, or nil.
+func (l *label) tag(name string) *label {
+	for l != nil && (l.level != 0 || l.text != name) {
+		l = l.parent
+	}
+	return l
+}
+
+// setting is what the headings, tags and lead-in around a block say about it.
+type setting uint8
+
+const (
+	// example is a sample dialogue or illustration.
+	example setting = 1 << iota
+	// forbidden is a list of what not to do.
+	forbidden
+	// usage tells others how to call the definition.
+	usage
+	// peers describes other agents.
+	peers
+)
+
+// rulesOut reports that nothing in the block is an order. A skill's usage section is addressed to its own reader.
+func (s setting) rulesOut(inAgent bool) bool {
+	return s&(example|forbidden) != 0 || inAgent && s&usage != 0
+}
+
+func (s setting) describesPeers() bool { return s&peers != 0 }
+
+// settingOf reads a heading, a tag's name or the sentence that introduces a list.
+func settingOf(text string) (s setting) {
+	const longestLabel = 200
+	if containsAny(text, "❌", "🚫", "✗") {
+		s = forbidden
+	}
+	if len(text) > longestLabel {
+		return s
+	}
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+	if len(words) == 0 {
+		return s
+	}
+	// The spaces around it let a phrase match whole words only.
+	phrase, opening := " "+strings.Join(words, " ")+" ", words[:min(len(words), 3)]
+	if hasWord(opening, "example", "examples", "sample", "samples", "commentary") || startsWithAny(phrase, " for instance ", " e g ") ||
+		strings.Contains(strings.ReplaceAll(phrase[:min(len(phrase), 30)], "例外", ""), "例") {
+		s |= example
+	}
+	if hasWord(opening, "bad", "wrong", "incorrect", "forbidden", "prohibited", "avoid", "never", "don't", "don'ts", "anti", "antipatterns", "ng") ||
+		hasWord(words[max(len(words)-3, 0):], "not", "never", "cannot", "don't") && !isCondition(words[0]) ||
+		containsAny(phrase, " out of scope ", " mistakes ", " failure modes ", " red flags ", "禁止", "しないこと", "やらない", "してはいけない", "対象外", "アンチパターン") {
+		s |= forbidden
+	}
+	if tellsHowToCall(words) || containsAny(phrase, " for callers ", " to callers ", " for orchestrators ", " to orchestrators ", " for the caller ",
+		"呼び出し方", "起動方法", "使い方", "使用方法", "呼び出し元") {
+		s |= usage
+	}
+	if containsAny(phrase, " integration with ", " collaboration with ", " works with ", " related ", " other agents ", " see also ", " next steps ",
+		" handoff", " hand off", "関連エージェント") {
+		s |= peers
+	}
+	return s
+}
+
+func tellsHowToCall(words []string) bool {
+	for i := range words {
+		rest := words[i+1:]
+		if hasWord(words[i:i+1], "when", "how") && len(rest) >= 2 && rest[0] == "to" && hasWord(rest[1:2], "use", "invoke", "call", "run", "trigger") &&
+			(len(rest) == 2 || hasWord(rest[2:3], "this", "me", "it")) {
+			return true
+		}
+		if hasWord(words[i:i+1], "invoked", "called", "spawned", "launched", "dispatched") && len(rest) > 0 && hasWord(rest[:1], "by", "from", "via", "as") {
+			return true
+		}
+	}
+	return startsWithAny(words[0], "usage", "invocation", "trigger", "activation")
+}
+
+func hasWord(words []string, wanted ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}
