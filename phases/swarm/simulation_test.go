@@ -52,6 +52,12 @@ func (e *erratic) result(try phases.Try) object {
 	switch try.Part {
 	case swarm.LeadPart:
 		actions := []any{}
+		// Most Leads start well, or few swarms would get far enough to go wrong.
+		if len(e.team().Agents) == 0 && e.rng.IntN(5) > 0 {
+			for _, agent := range []string{"a", "b", "c"} {
+				actions = append(actions, object{"type": "spawn_agent", "role": "hand", "agent_id": agent, "task_description": "Work."})
+			}
+		}
 		for range e.rng.IntN(5) {
 			actions = append(actions, e.leadAction())
 		}
