@@ -132,8 +132,8 @@ func Facts() Table {
 			Statement: "A project agent written during a headless turn is not found in that turn.",
 		},
 		{
-			ID: NewSkillFolderNeedsReload, Topic: "C6", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
-			Statement: "A new project skill needs a reload if the project had no `.claude` folder at the start.",
+			ID: NewSkillFolderNeedsReload, Topic: "C6", Holds: always, Measured: three,
+			Statement: "A skill written into a project that had no `.claude` folder at the start is not found in that turn.",
 		},
 		{
 			ID: ProjectMCPInherited, Topic: "C7", Holds: always, Measured: ends,

@@ -25,6 +25,8 @@ type Fact struct {
 	Measured []versions.Version `json:"measured"`
 	// Changelog are the versions whose release notes or documentation give a boundary.
 	Changelog []versions.Version `json:"changelog,omitempty"`
+	// NeedsTerminal says why the statement cannot be seen in a headless client. Every other fact has an experiment.
+	NeedsTerminal string `json:"needs_terminal,omitempty"`
 }
 
 // Evidence says how the fact is known.
