@@ -38,7 +38,7 @@ func newRootCommand(con *console.Console) *cobra.Command {
 		newInitCommand(con), newBuildCommand(con), newPlanCommand(con),
 		newRunCommand(con), newResumeCommand(con), newRunsCommand(con), newShowCommand(con), newReplayCommand(con),
 		newSendCommand(con), newPruneCommand(con), newTestCommand(con),
-		newLintCommand(con), newInspectCommand(con), newExplainCommand(con),
+		newLintCommand(con), newInspectCommand(con), newExplainCommand(con), newProbeCommand(con),
 	)
 	return root
 }

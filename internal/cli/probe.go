@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/constraints"
+	"hubspoke/internal/console"
+	"hubspoke/internal/probe"
+	"hubspoke/internal/versions"
+)
+
+type probeOptions struct {
+	probe.Options
+	format, save string
+	timeout      time.Duration
+}
+
+func newProbeCommand(con *console.Console) *cobra.Command {
+	var opts probeOptions
+	cmd := &cobra.Command{
+		Use:   "probe [FACT|TOPIC...]",
+		Short: "Measure the facts that lint relies on, on your own Claude Code",
+		Long: `Run an experiment for each row of the facts table, and print what was expected beside what was measured.
+
+The client runs with a throwaway home and a dummy key, against a scripted API on this machine. It reaches no
+model, costs nothing, and neither reads nor changes your settings or login.
+
+The exit code is 1 if a fact differs, and otherwise 2 if an experiment could not run.`,
+		Example: `  hubspoke probe
+  hubspoke probe C1 skips-bom --claude ./node_modules/.bin/claude
+  hubspoke probe --save probe.json; hubspoke lint --probe probe.json`,
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return probe.Choices(constraints.Facts()), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if opts.Jobs < 1 || opts.timeout <= 0 {
+				return usageError(cmd, errors.New("--jobs and --timeout must be more than 0"))
+			}
+			opts.Table, opts.Only = constraints.Facts(), args
+			ctx, stop := untilInterrupted(cmd)
+			defer stop()
+			return runProbe(ctx, con, opts)
+		},
+	}
+	cmd.Flags().StringVar(&opts.Claude, "claude", "", "the `path` of the client to measure (default: claude on PATH)")
+	cmd.Flags().StringVar(&opts.save, "save", "", "also write the result to this `file`, for lint --probe")
+	cmd.Flags().IntVar(&opts.Jobs, "jobs", probe.DefaultJobs, "how many clients may run at once")
+	cmd.Flags().DurationVar(&opts.timeout, "timeout", time.Minute, "give up on experiments that have not ended by then")
+	addFormatFlag(cmd, &opts.format)
+	return cmd
+}
+
+func runProbe(ctx context.Context, con *console.Console, opts probeOptions) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, opts.timeout, fmt.Errorf("the client had not ended after %s (--timeout)", opts.timeout))
+	defer cancel()
+	opts.Started = func(version versions.Version) { fmt.Fprintf(con.Err, "Measuring Claude Code %s…\n", version) }
+	result, err := probe.Run(ctx, opts.Options)
+	if err != nil {
+		return err
+	}
+	if opts.format == formatText {
+		result.Print(con.Out)
+	} else if err := writeJSON(con.Out, result); err != nil {
+		return err
+	}
+	if opts.save != "" {
+		if err := saveProbe(con, result, opts.save); err != nil {
+			return err
+		}
+	}
+	switch {
+	case result.Count(probe.Differs) > 0:
+		return exitFailed
+	case result.Count(probe.CouldNotRun) > 0:
+		return exitCannotStart
+	}
+	return nil
+}
+
+// saveProbe keeps a run with gaps from replacing a good result.
+func saveProbe(con *console.Console, result probe.Result, path string) error {
+	if result.Count(probe.CouldNotRun) > 0 {
+		fmt.Fprintln(con.Err, "The result was not saved, because not every experiment could run.")
+		return nil
+	}
+	var saved bytes.Buffer
+	if err := writeJSON(&saved, result); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, saved.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("save the result: %w", err)
+	}
+	return nil
+}
