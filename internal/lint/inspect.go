@@ -94,7 +94,7 @@ func Inspect(paths []string, version versions.Version, table constraints.Table) 
 			return nil, err
 		}
 		files += c.filesRead(a.scopes)
-		in := inspector{Inspection: result, table: table, client: table.Client(version)}
+		in := inspector{Inspection: result, table: c.options.Table, client: c.options.Table.Client(version)}
 		in.add(c.graph, func(name string) (string, bool) { return a.show(name), c.asked(name) })
 		for _, b := range c.builds {
 			in.add(b.graph, func(name string) (string, bool) { return a.show(b.origin(name)), c.asked(b.origin(name)) })

@@ -23,6 +23,8 @@ type Options struct {
 	Paths    []string
 	Versions versions.Set
 	Table    constraints.Table
+	// Probe is a saved result of the probe, which amends the table.
+	Probe string
 	// FailOn is error, warning or never.
 	FailOn diag.Severity
 	// Since is a git commit, and Baseline a file. The findings that they already have are left out.
@@ -91,9 +93,6 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 			return nil, err
 		}
 	}
-	if last, _ := r.report.Versions.Last(); max(last, r.report.Versions.First()) > options.Table.Newest {
-		r.report.Remarks = append(r.report.Remarks, fmt.Sprintf("versions after %s were not measured, and are taken to behave like it", options.Table.Newest))
-	}
 	return r.report, nil
 }
 
@@ -112,6 +111,10 @@ type run struct {
 func (a *area) open(options Options) (c *checked, release func() error, err error) {
 	root, err := os.OpenRoot(a.top)
 	if err != nil {
+		return nil, nil, err
+	}
+	if options.Table, err = a.probedTable(root.FS(), options); err != nil {
+		_ = root.Close()
 		return nil, nil, err
 	}
 	c = check(root.FS(), a.top, a.scopes, options)
@@ -134,13 +137,15 @@ func (r *run) lint(ctx context.Context, a *area) error {
 	defer release()
 	s := c.settings.of(a.scopes[0])
 	r.report.failOn, r.report.Versions = cmp.Or(r.report.failOn, s.failOn), r.report.Versions.Or(c.target(a.scopes[0]))
+	r.report.table = c.options.Table
+	r.report.remarkOnUnmeasured(c.target(a.scopes[0]))
 	if s.baseline != "" {
 		r.Baseline = cmp.Or(r.Baseline, a.show(s.baseline))
 	}
 	if err := r.loadBaseline(); err != nil {
 		return err
 	}
-	before, changed, err := r.since(ctx, a)
+	before, changed, err := r.since(ctx, a, c.options)
 	if err != nil {
 		return err
 	}
@@ -160,7 +165,7 @@ func (r *run) lint(ctx context.Context, a *area) error {
 			break
 		}
 		r.report.Fixed += fixed
-		c = check(c.Tree.FS, a.top, a.scopes, r.Options)
+		c = check(c.Tree.FS, a.top, a.scopes, c.options)
 	}
 
 	findings := fresh()
@@ -178,7 +183,7 @@ func (r *run) lint(ctx context.Context, a *area) error {
 }
 
 // since returns the findings of the earlier commit, and a test for the files that have changed from it.
-func (r *run) since(ctx context.Context, a *area) (before []entry, changed func(string) bool, err error) {
+func (r *run) since(ctx context.Context, a *area, options Options) (before []entry, changed func(string) bool, err error) {
 	if r.Since == "" {
 		return nil, nil, nil
 	}
@@ -189,7 +194,7 @@ func (r *run) since(ctx context.Context, a *area) (before []entry, changed func(
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, finding := range check(tree, a.top, a.scopes, r.Options).findings {
+	for _, finding := range check(tree, a.top, a.scopes, options).findings {
 		finding.File = cmp.Or(tree.Renamed[finding.File], finding.File)
 		before = append(before, entryOf(finding))
 	}

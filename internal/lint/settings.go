@@ -24,8 +24,8 @@ const (
 type settings struct {
 	target versions.Set
 	failOn diag.Severity
-	// baseline is a path in the tree.
-	baseline string
+	// baseline and probe are paths in the tree.
+	baseline, probe string
 	// levels is in order of precedence, with the last match winning.
 	levels   []level
 	ignored  []ignoredPath
@@ -81,7 +81,7 @@ func (s settings) with(file *claudecode.File) *settings {
 	root, err := yamltree.Parse(file.Source)
 	mistakes, _ := errors.AsType[diag.List](err)
 	r, dir := yamltree.Reader{Mistakes: mistakes}, path.Dir(file.Name)
-	fields := r.Fields(root.Get("lint"), "lint", "claude_code", "fail_on", "baseline", "rules", "ignore")
+	fields := r.Fields(root.Get("lint"), "lint", "claude_code", "fail_on", "baseline", "probe", "rules", "ignore")
 	if text := r.Text(fields["claude_code"]); text != "" {
 		if target, err := versions.ParseRange(text); err != nil {
 			r.Report(fields["claude_code"], err.Error(), `write it in quotes, like ">=2.1.219"`)
@@ -92,6 +92,9 @@ func (s settings) with(file *claudecode.File) *settings {
 	s.failOn = cmp.Or(diag.Severity(r.Choice(fields["fail_on"], "level", "error", "warning", "never")), s.failOn)
 	if name := r.Text(fields["baseline"]); name != "" {
 		s.baseline = path.Join(dir, name)
+	}
+	if name := r.Text(fields["probe"]); name != "" {
+		s.probe = path.Join(dir, name)
 	}
 
 	var levels []level
