@@ -24,12 +24,14 @@ import (
 // driveOptions are the flags that run and resume share.
 type driveOptions struct {
 	viewOptions
-	jobs   int
-	budget budgetFlag
+	program Program
+	jobs    int
+	budget  budgetFlag
 }
 
-func (o *driveOptions) addFlags(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&o.jobs, "jobs", 0, fmt.Sprintf("how many calls run at once (default %d)", runner.DefaultJobs))
+func (o *driveOptions) addFlags(cmd *cobra.Command, program Program) {
+	o.program = program
+	cmd.Flags().IntVar(&o.jobs, "jobs", 0, fmt.Sprintf("how many calls run at once (default %d)", program.DefaultJobs))
 	cmd.Flags().Var(&o.budget, "budget", "set a cap for the whole run: usd=5, calls=100 or time=30m")
 	o.viewOptions.addFlags(cmd)
 }

@@ -18,7 +18,7 @@ type resumeOptions struct {
 	dry    bool
 }
 
-func newResumeCommand(con *console.Console) *cobra.Command {
+func newResumeCommand(con *console.Console, program Program) *cobra.Command {
 	var opts resumeOptions
 	cmd := &cobra.Command{
 		Use:   "resume RUN",
@@ -51,7 +51,7 @@ func newResumeCommand(con *console.Console) *cobra.Command {
 	flags.StringVar(&opts.from, "from", "", "fork a new run that is redone from this `PHASE` on")
 	flags.BoolVar(&opts.dry, "dry-run", false, "with --from, show what would be reused, and make no calls")
 	cmd.MarkFlagsMutuallyExclusive("answer", "from")
-	opts.addFlags(cmd)
+	opts.addFlags(cmd, program)
 	return cmd
 }
 
@@ -60,7 +60,7 @@ func (o *resumeOptions) run(ctx context.Context, con *console.Console, reference
 	if err != nil {
 		return err
 	}
-	store, id, err := findRun(reference, true)
+	host, id, err := o.program.findRun(ctx, reference, true)
 	if err != nil {
 		return err
 	}
@@ -69,10 +69,10 @@ func (o *resumeOptions) run(ctx context.Context, con *console.Console, reference
 		if o.answer.Choice != "" {
 			answer = &o.answer
 		}
-		run, err := runner.Resume(ctx, store, id, answer, settings)
+		run, err := host.Resume(ctx, id, answer, settings)
 		return o.report(con, run, err)
 	}
-	parent, err := runner.Load(store, id)
+	parent, err := host.Load(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -83,6 +83,6 @@ func (o *resumeOptions) run(ctx context.Context, con *console.Console, reference
 	if o.dry && launch.Script == nil {
 		launch.Script = &dryrun.Script{}
 	}
-	run, err := runner.Start(ctx, store, launch, settings)
+	run, err := host.Start(ctx, launch, settings)
 	return o.report(con, run, err)
 }

@@ -17,27 +17,14 @@ var Version = "0.1.0"
 
 // Main runs one command and returns its exit code.
 func Main(args []string, con *console.Console) int {
-	root := newRootCommand(con)
-	root.SetArgs(args)
-	return exitCode(root.Execute(), con)
+	return Execute(newRootCommand(con), args, con)
 }
 
 func newRootCommand(con *console.Console) *cobra.Command {
-	root := &cobra.Command{
-		Use:           "hubspoke",
-		Short:         "Build, lint and run multi-agent Claude Code plugins from YAML patterns",
-		Version:       Version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.SetIn(con.In)
-	root.SetOut(con.Out)
-	root.SetErr(con.Err)
-	root.SetFlagErrorFunc(usageError)
+	root := hubspoke().NewRoot(con)
 	root.AddCommand(
 		newInitCommand(con), newBuildCommand(con), newPlanCommand(con),
-		newRunCommand(con), newResumeCommand(con), newRunsCommand(con), newShowCommand(con), newReplayCommand(con),
-		newSendCommand(con), newPruneCommand(con), newTestCommand(con),
+		newTestCommand(con),
 		newLintCommand(con), newInspectCommand(con), newExplainCommand(con), newProbeCommand(con),
 	)
 	return root

@@ -13,7 +13,6 @@ import (
 	"hubspoke/internal/diag"
 	"hubspoke/internal/dryrun"
 	"hubspoke/internal/inputs"
-	"hubspoke/internal/journal"
 	"hubspoke/internal/runner"
 	"hubspoke/patterns"
 )
@@ -26,7 +25,7 @@ type runOptions struct {
 	answers      string
 }
 
-func newRunCommand(con *console.Console) *cobra.Command {
+func newRunCommand(con *console.Console, program Program) *cobra.Command {
 	opts := runOptions{input: inputs.Given{Stdin: con.In}}
 	cmd := &cobra.Command{
 		Use:   "run [PATTERN]",
@@ -54,12 +53,16 @@ func newRunCommand(con *console.Console) *cobra.Command {
 	flags.BoolVar(&opts.dry, "dry-run", false, "make no calls: answer with stand-ins, and print the trace")
 	flags.StringVar(&opts.answers, "answers", "", "a `FILE` of scripted answers; implies --dry-run")
 	flags.StringVar(&opts.ask, "ask", "", "let the Butler choose the pattern for this `TEXT`, and fill its input")
-	opts.addFlags(cmd)
+	opts.addFlags(cmd, program)
 	return cmd
 }
 
 func (o *runOptions) run(ctx context.Context, con *console.Console) error {
 	settings, err := o.settings(con)
+	if err != nil {
+		return err
+	}
+	host, err := o.program.host(ctx)
 	if err != nil {
 		return err
 	}
@@ -75,11 +78,7 @@ func (o *runOptions) run(ctx context.Context, con *console.Console) error {
 	if launch.Input, err = o.input.For(launch.Plan.Pattern, launch.Input); err != nil {
 		return err
 	}
-	store, err := journal.StoreFor(".")
-	if err != nil {
-		return err
-	}
-	run, err := runner.Start(ctx, store, launch, settings)
+	run, err := host.Start(ctx, launch, settings)
 	return o.report(con, run, err)
 }
 

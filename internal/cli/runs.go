@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -8,24 +9,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"hubspoke/internal/console"
-	"hubspoke/internal/journal"
 	"hubspoke/internal/runner"
 	"hubspoke/internal/trace"
 )
 
-func newRunsCommand(con *console.Console) *cobra.Command {
+func newRunsCommand(con *console.Console, program Program) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:     "runs",
 		Short:   "List this project's runs, the newest first",
 		Example: "  hubspoke runs",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			store, err := journal.StoreFor(".")
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			host, err := program.host(cmd.Context())
 			if err != nil {
 				return err
 			}
-			summaries, err := runner.List(store)
+			summaries, err := host.List(cmd.Context())
 			switch {
 			case err != nil:
 				return err
@@ -42,7 +42,7 @@ func newRunsCommand(con *console.Console) *cobra.Command {
 	return cmd
 }
 
-func newPruneCommand(con *console.Console) *cobra.Command {
+func newPruneCommand(con *console.Console, program Program) *cobra.Command {
 	var (
 		format string
 		days   uint16
@@ -55,8 +55,12 @@ func newPruneCommand(con *console.Console) *cobra.Command {
   hubspoke prune --days 0
   hubspoke prune last`,
 		ValidArgsFunction: completeRuns,
-		RunE: func(_ *cobra.Command, args []string) error {
-			deleted, err := prune(args, time.Now().AddDate(0, 0, -int(days)))
+		RunE: func(cmd *cobra.Command, args []string) error {
+			host, err := program.host(cmd.Context())
+			if err != nil {
+				return err
+			}
+			deleted, err := prune(cmd.Context(), host, args, time.Now().AddDate(0, 0, -int(days)))
 			if format == formatJSON {
 				return errors.Join(err, writeJSON(con.Out, map[string][]string{"deleted": append([]string{}, deleted...)}))
 			}
@@ -69,18 +73,14 @@ func newPruneCommand(con *console.Console) *cobra.Command {
 	return cmd
 }
 
-func prune(references []string, before time.Time) (deleted []string, err error) {
-	store, err := journal.StoreFor(".")
-	if err != nil {
-		return nil, err
-	}
+func prune(ctx context.Context, host runner.Host, references []string, before time.Time) (deleted []string, err error) {
 	if len(references) == 0 {
-		return runner.Prune(store, before)
+		return runner.Prune(ctx, host, before)
 	}
 	for _, reference := range references {
-		id, err := store.Find(reference, false)
+		id, err := host.Find(reference, false)
 		if err == nil {
-			err = store.Delete(id)
+			err = host.Delete(ctx, id)
 		}
 		if err != nil {
 			return deleted, err

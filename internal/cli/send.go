@@ -7,10 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"hubspoke/internal/console"
-	"hubspoke/internal/runner"
 )
 
-func newSendCommand(con *console.Console) *cobra.Command {
+func newSendCommand(con *console.Console, program Program) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:               "send RUN TEXT",
@@ -20,11 +19,11 @@ func newSendCommand(con *console.Console) *cobra.Command {
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			store, id, err := findRun(args[0], true)
+			host, id, err := program.findRun(cmd.Context(), args[0], true)
 			if err != nil {
 				return err
 			}
-			delivered, err := runner.Send(cmd.Context(), store, id, strings.Join(args[1:], " "))
+			delivered, err := host.Send(cmd.Context(), id, strings.Join(args[1:], " "))
 			switch {
 			case err != nil:
 			case format == formatJSON:

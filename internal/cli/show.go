@@ -8,11 +8,10 @@ import (
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
-	"hubspoke/internal/journal"
 	"hubspoke/internal/runner"
 )
 
-func newShowCommand(con *console.Console) *cobra.Command {
+func newShowCommand(con *console.Console, program Program) *cobra.Command {
 	var view viewOptions
 	cmd := &cobra.Command{
 		Use:   "show RUN",
@@ -23,8 +22,8 @@ func newShowCommand(con *console.Console) *cobra.Command {
   hubspoke show last --prompts --format json`,
 		Args:              oneRun,
 		ValidArgsFunction: completeRuns,
-		RunE: func(_ *cobra.Command, args []string) error {
-			run, err := loadRun(args[0])
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := program.loadRun(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
@@ -36,7 +35,7 @@ func newShowCommand(con *console.Console) *cobra.Command {
 	return cmd
 }
 
-func newReplayCommand(con *console.Console) *cobra.Command {
+func newReplayCommand(con *console.Console, program Program) *cobra.Command {
 	var view viewOptions
 	cmd := &cobra.Command{
 		Use:               "replay RUN",
@@ -45,8 +44,8 @@ func newReplayCommand(con *console.Console) *cobra.Command {
 		Example:           "  hubspoke replay last",
 		Args:              oneRun,
 		ValidArgsFunction: completeRuns,
-		RunE: func(_ *cobra.Command, args []string) error {
-			run, err := loadRun(args[0])
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := program.loadRun(cmd.Context(), args[0])
 			var difference string
 			if misfit, ok := errors.AsType[*runner.MisfitError](err); ok {
 				difference = misfit.Error()
@@ -74,19 +73,4 @@ func oneRun(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, errors.New("name one run: its id, or last"))
 	}
 	return nil
-}
-
-func findRun(reference string, realOnly bool) (store journal.Store, id string, err error) {
-	if store, err = journal.StoreFor("."); err == nil {
-		id, err = store.Find(reference, realOnly)
-	}
-	return store, id, err
-}
-
-func loadRun(reference string) (*runner.Run, error) {
-	store, id, err := findRun(reference, false)
-	if err != nil {
-		return nil, err
-	}
-	return runner.Load(store, id)
 }

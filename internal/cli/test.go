@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,7 @@ func newTestCommand(con *console.Console) *cobra.Command {
 		Example: `  hubspoke test
   hubspoke test --save last`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := "."
 			if len(args) > 0 {
 				dir = args[0]
@@ -27,7 +28,7 @@ func newTestCommand(con *console.Console) *cobra.Command {
 				dir = root
 			}
 			if save != "" {
-				return saveCase(con, dir, save)
+				return saveCase(cmd.Context(), con, dir, save)
 			}
 			return runCases(con, dir, format)
 		},
@@ -37,8 +38,8 @@ func newTestCommand(con *console.Console) *cobra.Command {
 	return cmd
 }
 
-func saveCase(con *console.Console, dir, reference string) error {
-	run, err := loadRun(reference)
+func saveCase(ctx context.Context, con *console.Console, dir, reference string) error {
+	run, err := hubspoke().loadRun(ctx, reference)
 	if err != nil {
 		return err
 	}

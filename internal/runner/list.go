@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -57,13 +58,13 @@ func (s *Summary) read(store journal.Store) error {
 
 // Prune deletes the runs created before a time that are finished or dry, and returns their ids. What can still
 // be resumed holds paid work, so it stays.
-func Prune(store journal.Store, before time.Time) (deleted []string, err error) {
-	summaries, err := List(store)
+func Prune(ctx context.Context, host Host, before time.Time) (deleted []string, err error) {
+	summaries, err := host.List(ctx)
 	for _, s := range summaries {
 		if s.Status == Unreadable || !s.Created.Before(before) || !s.Status.Finished() && s.Mode != journal.Dry {
 			continue
 		}
-		if failure := store.Delete(s.Run); failure == nil {
+		if failure := host.Delete(ctx, s.Run); failure == nil {
 			deleted = append(deleted, s.Run)
 		} else if !errors.Is(failure, journal.ErrBusy) {
 			err = errors.Join(err, failure)
