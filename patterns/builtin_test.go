@@ -1,11 +1,63 @@
 package patterns_test
 
 import (
+	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
 	"hubspoke/constraints"
+	"hubspoke/internal/cases"
+	"hubspoke/internal/dryrun"
 	"hubspoke/internal/golden"
+	"hubspoke/patterns"
+	"hubspoke/phases"
 )
+
+func builtIn(t *testing.T) *patterns.Contents {
+	t.Helper()
+	contents, err := patterns.BuiltIn().LoadAll()
+	require.NoError(t, err)
+	return contents
+}
+
+func TestBuiltInCasesPassAndReachEveryBranch(t *testing.T) {
+	suite, err := cases.Load("library")
+	require.NoError(t, err)
+	results, err := suite.Run()
+	require.NoError(t, err)
+	for _, result := range results.Cases {
+		assert.Empty(t, result.Differences, "%s: %s", result.Pattern, result.Name)
+	}
+	assert.Empty(t, results.Unreached)
+	for _, plan := range suite.Plans {
+		assert.True(t, slices.ContainsFunc(results.Cases, func(r cases.Result) bool { return r.Pattern == plan.Name }), "%s has no case", plan.Name)
+	}
+}
+
+func TestBuiltInsNeedOneInputAtMostAndEndDoneUnscripted(t *testing.T) {
+	for _, plan := range builtIn(t).Plans {
+		input := plan.Input.Sample("sample", nil)
+		assert.LessOrEqual(t, len(input), 1, plan.Name)
+		state, err := dryrun.Play(plan, input, nil)
+		require.NoError(t, err)
+		assert.Equal(t, phases.Done, state.Status(), plan.Name)
+		assert.Contains(t, state.Report().Output, "summary", plan.Name)
+	}
+}
+
+func TestOnlyTheFixerCanDoMoreThanRead(t *testing.T) {
+	for _, plan := range builtIn(t).Plans {
+		for _, worker := range plan.Workers {
+			allowed := []string{"Read", "Grep", "Glob"}
+			if worker.Name == "fixer" {
+				allowed = append(allowed, "Edit", "Write")
+			}
+			assert.Subset(t, allowed, worker.Tools, worker.Name)
+		}
+	}
+}
 
 func TestConstraintsSkillIsTheReference(t *testing.T) {
 	const header = `---

@@ -17,5 +17,3 @@ phases:
   - id: review
     synthesize: [first, second]
     by: doc-synthesizer
-  - id: report
-    rollup: [review]

@@ -42,5 +42,3 @@ phases:
   - id: follow_up
     synthesize: [first, second]
     by: meeting-synthesizer
-  - id: report
-    rollup: [follow_up]

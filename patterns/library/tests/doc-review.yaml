@@ -3,7 +3,7 @@ cases:
     input: {doc: We propose to move the wiki in March.}
     expect:
       calls: [doc-reviewer, comms-translator, doc-synthesizer]
-      output: {verdict: pass, not_followed: []}
+      output: {verdict: pass}
 
   - name: a hint calls in the strategist, and a failing review is still a finished run
     input: {doc: We will keep patient records on laptops., audience: the board}
@@ -43,4 +43,4 @@ cases:
     expect:
       status: partial
       calls: [doc-reviewer, comms-translator, framework-strategist, doc-synthesizer]
-      output: {verdict: fail, missing: [framework-strategist]}
+      phases: {second: {status: partial}}

@@ -29,4 +29,4 @@ cases:
     expect:
       status: partial
       calls: [minute-taker, task-orchestrator, comms-translator, meeting-synthesizer]
-      output: {missing: [comms-translator]}
+      phases: {second: {status: partial}}
