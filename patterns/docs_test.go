@@ -1,0 +1,41 @@
+package patterns_test
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hubspoke/internal/golden"
+	"hubspoke/internal/graph"
+	"hubspoke/internal/textfile"
+)
+
+func TestDocsShowEachBuiltInWithItsInputsAndGraph(t *testing.T) {
+	const page = "../docs/patterns.md"
+	text, err := textfile.Read(page)
+	require.NoError(t, err)
+	for _, plan := range builtIn(t).Plans {
+		section := regexp.MustCompile("(?s)\n## " + plan.Name + "\n(.*?)```mermaid\n(.*?)```").FindStringSubmatchIndex(text)
+		require.NotNil(t, section, "%s has no section with a graph", plan.Name)
+		for _, field := range plan.Input.FieldNames() {
+			assert.Contains(t, text[section[2]:section[3]], "| `"+field+"`", plan.Name)
+		}
+		text = text[:section[4]] + graph.Mermaid(plan) + text[section[5]:]
+	}
+	golden.Check(t, page, text)
+}
+
+func TestPatternsInTheDocsAreValid(t *testing.T) {
+	for _, page := range []string{"../docs/language.md", "../docs/patterns.md"} {
+		text, err := textfile.Read(page)
+		require.NoError(t, err)
+		blocks := regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindAllStringSubmatch(text, -1)
+		assert.NotEmpty(t, blocks, page)
+		for _, block := range blocks {
+			_, err := loadText(block[1])
+			assert.NoError(t, err, page)
+		}
+	}
+}
