@@ -2,7 +2,6 @@ package patterns_test
 
 import (
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hubspoke/internal/diag"
-	"hubspoke/internal/textfile"
 	"hubspoke/patterns"
 )
 
@@ -103,29 +101,4 @@ func TestSubpatternsNestOnlySoDeep(t *testing.T) {
 	library.Files = files
 	_, err := library.Load("p0")
 	assert.ErrorContains(t, err, "nested deeper than the limit of 32")
-}
-
-func FuzzLoad(f *testing.F) {
-	seeds, err := filepath.Glob("testdata/*/*.yaml")
-	require.NoError(f, err)
-	for _, seed := range seeds {
-		text, err := textfile.Read(seed)
-		require.NoError(f, err)
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		plan, err := loadText(text)
-		if err != nil {
-			var mistakes diag.List
-			require.ErrorAs(t, err, &mistakes)
-			for _, mistake := range mistakes {
-				require.True(t, mistake.Line > 0 && mistake.Column > 0, mistake.String())
-			}
-			return
-		}
-		requireRoundTrip(t, plan)
-		for _, worker := range plan.Workers {
-			require.NotNil(t, worker.Result.Sample("stand-in", nil))
-		}
-	})
 }

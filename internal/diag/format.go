@@ -31,18 +31,29 @@ func (d Diagnostic) Excerpt() string {
 	if strings.TrimSpace(d.SourceLine) == "" {
 		return ""
 	}
-	line := []rune(d.SourceLine)
-	at := min(max(d.Column-1, 0), len(line))
-	before, after := string(line[:at]), string(line[at:])
-	if at > excerptRadius {
-		before = "…" + string(line[at-excerptRadius:at])
+	// A line may be a whole file, so it is cut in place.
+	start, at := characterOffset(d.SourceLine, d.Column-1-excerptRadius), characterOffset(d.SourceLine, d.Column-1)
+	end := at + characterOffset(d.SourceLine[at:], excerptRadius)
+	before, after := d.SourceLine[start:at], d.SourceLine[at:end]
+	if start > 0 {
+		before = "…" + before
 	}
-	if len(line)-at > excerptRadius {
-		after = string(line[at:at+excerptRadius]) + "…"
+	if end < len(d.SourceLine) {
+		after += "…"
 	}
 	before, after = OneLine(before), OneLine(after)
 	number := strconv.Itoa(d.Line)
 	return fmt.Sprintf("  %s | %s%s\n  %*s | %*s^\n", number, before, after, len(number), "", uniseg.StringWidth(before), "")
+}
+
+// characterOffset returns where the nth character starts, counted from 0, or else the end of the text.
+func characterOffset(text string, n int) int {
+	for offset := range text {
+		if n--; n < 0 {
+			return offset
+		}
+	}
+	return len(text)
 }
 
 // Printable makes other people's text safe for a terminal: control characters, which could move the cursor or

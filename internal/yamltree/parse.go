@@ -233,6 +233,9 @@ func (n *Node) RepeatedKeys() diag.List {
 	for _, item := range n.Items {
 		mistakes = append(mistakes, item.RepeatedKeys()...)
 	}
+	if len(n.Pairs) == 0 {
+		return mistakes
+	}
 	firstLine := make(map[string]int, len(n.Pairs))
 	for _, pair := range n.Pairs {
 		if line, repeated := firstLine[pair.Key.Text]; repeated {

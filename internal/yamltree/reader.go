@@ -60,7 +60,7 @@ func (r *Reader) Fields(n *Node, what string, keys ...string) Fields {
 		}
 		fix := fmt.Sprintf("did you mean %q?", meant)
 		switch {
-		case found && n.Get(meant) == nil:
+		case found && fields[meant] == nil:
 			fields[meant] = pair.Value
 		case pair.Value.Kind == Null && pair.Key.Column > n.Column:
 			fix = "inside { }, a comma ends the text before it; put that text in quotes"

@@ -45,8 +45,15 @@ func syntaxMistake(source *diag.Source, text string, lineOffset int, cause error
 		return source.Mistake(line+lineOffset, 1, "invalid YAML at or below this line: "+problem, fix)
 	}
 	before := text[:faultOffset(text)]
+	line := 1 + strings.Count(before, "\n") + lineOffset
+	switch near := source.Line(line-1) + source.Line(line); {
+	case strings.HasPrefix(text[len(before):], "```"):
+		fix = "remove the lines with ```, which belong to Markdown"
+	case strings.Contains(near, ":\u00a0") || strings.Contains(near, ":\u3000"):
+		fix = "the space after a colon, here or just above, is a no-break or full-width one; type an ASCII space"
+	}
 	column := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
-	return source.Mistake(1+strings.Count(before, "\n")+lineOffset, column, "invalid YAML: "+problem, fix)
+	return source.Mistake(line, column, "invalid YAML: "+problem, fix)
 }
 
 // faultOffset locates a syntax error. The parser's own line is often that of the enclosing block, so this looks

@@ -37,7 +37,7 @@ func Read(r *yamltree.Reader, n *yamltree.Node, what string) *Schema {
 		r.Report(n, fmt.Sprintf("%s must be a map of fields, not %s", what, n.Kind), fmt.Sprintf("write it like %s: {text: string}", what))
 		return nil
 	}
-	reader := shorthandReader{Reader: r}
+	reader := shorthandReader{Reader: r, fields: map[*yamltree.Node]jsonvalue.Object{}}
 	var document jsonvalue.Object
 	if isJSONSchema(n) {
 		document = reader.verbatim(n)
@@ -54,6 +54,8 @@ func Read(r *yamltree.Reader, n *yamltree.Node, what string) *Schema {
 type shorthandReader struct {
 	*yamltree.Reader
 	broken bool
+	// fields holds what was read at each node, which aliases may lead to again and again.
+	fields map[*yamltree.Node]jsonvalue.Object
 }
 
 func (r *shorthandReader) object(n *yamltree.Node) jsonvalue.Object {
@@ -74,6 +76,13 @@ func (r *shorthandReader) object(n *yamltree.Node) jsonvalue.Object {
 }
 
 func (r *shorthandReader) field(n *yamltree.Node) jsonvalue.Object {
+	if r.fields[n] == nil {
+		r.fields[n] = r.readField(n)
+	}
+	return r.fields[n]
+}
+
+func (r *shorthandReader) readField(n *yamltree.Node) jsonvalue.Object {
 	switch {
 	case describesField(n):
 		return r.described(n)
