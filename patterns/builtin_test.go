@@ -47,12 +47,15 @@ func TestBuiltInsNeedOneInputAtMostAndEndDoneUnscripted(t *testing.T) {
 	}
 }
 
-func TestOnlyTheFixerCanDoMoreThanRead(t *testing.T) {
+// A worker with both the user's files and the web could be talked into leaking them.
+func TestNoBuiltInHasAShellOrBothFilesAndTheWeb(t *testing.T) {
 	for _, plan := range builtIn(t).Plans {
 		for _, worker := range plan.Workers {
 			allowed := []string{"Read", "Grep", "Glob"}
 			if worker.Name == "fixer" {
 				allowed = append(allowed, "Edit", "Write")
+			} else if plan.Name == "competitor-analysis" {
+				allowed = []string{"WebSearch", "WebFetch"}
 			}
 			assert.Subset(t, allowed, worker.Tools, worker.Name)
 		}

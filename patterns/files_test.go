@@ -100,8 +100,8 @@ func TestAgentFilesDropIn(t *testing.T) {
 }
 
 func TestAPatternThatIsNotThere(t *testing.T) {
-	_, err := patterns.Load("doc-reveiw", t.TempDir())
-	assert.EqualError(t, err, `there is no pattern "doc-reveiw"; did you mean "doc-review"?`)
+	_, err := patterns.Load("doc-reviw", t.TempDir())
+	assert.EqualError(t, err, `there is no pattern "doc-reviw"; did you mean "doc-review"?`)
 	_, err = patterns.Load("missing.yaml", ".")
 	assert.EqualError(t, err, "there is no pattern file missing.yaml")
 }

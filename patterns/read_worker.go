@@ -62,7 +62,8 @@ func (l *loader) workerFile(f file) *Worker {
 	}
 	worker.Definition = document.Header
 	if worker.Prompt = strings.TrimSpace(document.Body); worker.Prompt != "" {
-		blankLines := strings.Count(document.Body[:strings.Index(document.Body, worker.Prompt)], "\n")
+		above, _, _ := strings.Cut(document.Body, worker.Prompt)
+		blankLines := strings.Count(above, "\n")
 		worker.PromptAt = diag.Position{File: f.String(), Line: document.BodyLine + blankLines, Column: 1}
 	}
 	if !l.define(worker, f.library, l.headerFields(document.Header)) {
@@ -268,12 +269,12 @@ func (l *loader) argv(library *Library, n *yamltree.Node) []Argument {
 	}
 	argv := make([]Argument, len(n.Items))
 	for i, item := range n.Items {
-		switch {
-		case item.Kind == yamltree.Map:
+		switch item.Kind {
+		case yamltree.Map:
 			fields := l.Fields(item, "an argument", "expr")
 			l.require(item, fields, "an argument that is a map", map[string]string{"expr": `write {expr: input.path}, or put the text in quotes`})
 			argv[i] = Argument{Expr: l.expression(fields["expr"]), node: fields["expr"]}
-		case item.Kind == yamltree.List:
+		case yamltree.List:
 			l.Report(item, "an argument cannot be a list", "put the text in quotes")
 		default:
 			argv[i] = Argument{Text: item.Text}

@@ -41,10 +41,10 @@ func TestErrSortsAndDropsRepeats(t *testing.T) {
 func TestSuggest(t *testing.T) {
 	known := []string{"run", "review", "校正者"}
 	for name, want := range map[string]string{
-		"reveiw": `did you mean "review"?`,
-		"RUN":    `did you mean "run"?`,
-		"校正":     `did you mean "校正者"?`,
-		"fan":    "use one of: run, review, 校正者",
+		"reviw": `did you mean "review"?`,
+		"RUN":   `did you mean "run"?`,
+		"校正":    `did you mean "校正者"?`,
+		"fan":   "use one of: run, review, 校正者",
 	} {
 		assert.Equal(t, want, diag.Suggest(name, known))
 	}

@@ -3,6 +3,7 @@
 package yamltree
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -56,9 +57,9 @@ func (n *Node) Get(key string) *Node {
 	if n == nil {
 		return nil
 	}
-	for i := len(n.Pairs) - 1; i >= 0; i-- {
-		if n.Pairs[i].Key.Text == key {
-			return n.Pairs[i].Value
+	for _, pair := range slices.Backward(n.Pairs) {
+		if pair.Key.Text == key {
+			return pair.Value
 		}
 	}
 	return nil

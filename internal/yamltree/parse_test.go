@@ -39,11 +39,12 @@ func TestValues(t *testing.T) {
 
 // aliasBomb has ten times the values on each line.
 func aliasBomb(first string, lines int) string {
-	text := "a0: &a0 " + first + "\n"
+	var b strings.Builder
+	fmt.Fprintf(&b, "a0: &a0 %s\n", first)
 	for i := 1; i < lines; i++ {
-		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 10))
+		fmt.Fprintf(&b, "a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 10))
 	}
-	return text
+	return b.String()
 }
 
 func TestRefusals(t *testing.T) {
