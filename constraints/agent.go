@@ -9,7 +9,6 @@ import (
 	"hubspoke/internal/claudecode"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/frontmatter"
-	"hubspoke/internal/versions"
 )
 
 const (
@@ -76,7 +75,7 @@ func checkIdentity(p *pass, agent *Node) {
 	}
 	if first := p.ownAgent(p.root, agent.Name); first != agent && first.Name == agent.Name && p.root.Kind != claudecode.Loose {
 		p.report(duplicateAgent, atField(agent.Definition, "name", fmt.Sprintf("%s also defines agent %q, and only one of the two loads", path.Base(first.Path()), agent.Name),
-			"rename or delete one")).as(diag.Warning).dropping(versions.All()).see(atField(first.Definition, "name", "", "").Position, "the other is here")
+			"rename or delete one")).as(diag.Warning).see(atField(first.Definition, "name", "", "").Position, "the other is here")
 	}
 }
 

@@ -286,7 +286,7 @@ func (l *loader) skills(dir string, usual bool) {
 }
 
 func (l *loader) straySkills(e entry) {
-	if name := path.Base(e.path); name[0] == '_' || name[0] == '.' {
+	if name := strings.ToLower(path.Base(e.path)); name[0] == '_' || name[0] == '.' || strings.Contains(name, "template") || strings.HasPrefix(name, "archive") || name == "readme.md" {
 		return // set aside on purpose
 	}
 	if !e.isDir && isMarkdown(e.path) {

@@ -182,7 +182,7 @@ func commands(words []token, i int, gerund bool) bool {
 		return len(clause) == 1 || clause[len(clause)-2].word == "you" || !clause[len(clause)-2].isWord()
 	case last.word == "to":
 		return len(clause) > 1 && addressed(clause) &&
-			slices.Contains([]string{"need", "have", "sure", "remember", "forget", "hesitate", "is", "free", "tool"}, clause[len(clause)-2].word)
+			slices.Contains([]string{"need", "have", "sure", "remember", "forget", "hesitate", "is", "free", "tool", "function"}, clause[len(clause)-2].word)
 	case last.word == "and", last.word == "or", last.word == ",":
 		return addressed(clause)
 	}
