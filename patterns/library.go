@@ -12,10 +12,14 @@ import (
 
 	"hubspoke/internal/diag"
 	"hubspoke/internal/textfile"
+	"hubspoke/internal/yamltree"
 )
 
 // SettingsFile marks the root of a library.
 const SettingsFile = "hubspoke.yaml"
+
+// LibraryFormat is the newest layout of a library that this release reads.
+const LibraryFormat = 1
 
 //go:embed all:library
 var embedded embed.FS
@@ -83,6 +87,22 @@ func around(file string) *Library {
 	}
 	library.patternsDir = "."
 	return library
+}
+
+// checkFormat refuses a library whose files may mean something that this release does not know. Other faults of
+// the settings are for the commands that use them.
+func (l *Library) checkFormat() error {
+	source, _ := file{l, SettingsFile}.read()
+	if source == nil {
+		return nil
+	}
+	root, _ := yamltree.Parse(source)
+	if format := root.Get("format"); format != nil {
+		if number, _ := format.JSON().(int); number > LibraryFormat {
+			return diag.List{format.Mistake(fmt.Sprintf("this library has format %d, and this hubspoke reads only format %d", number, LibraryFormat), "install a newer hubspoke")}
+		}
+	}
+	return nil
 }
 
 // file is a place in a library.

@@ -47,12 +47,18 @@ func Load(reference, dir string) (*Plan, error) {
 
 // LoadSource returns the plan for a pattern's text, with the workers and sub-patterns of the library.
 func (l *Library) LoadSource(source *diag.Source) (*Plan, error) {
+	if err := l.checkFormat(); err != nil {
+		return nil, err
+	}
 	loader := newLoader()
 	return loader.plan(l, loader.pattern(l, source))
 }
 
 // Load returns the plan for a pattern of the library, or else a built-in one.
 func (l *Library) Load(name string) (*Plan, error) {
+	if err := l.checkFormat(); err != nil {
+		return nil, err
+	}
 	loader := newLoader()
 	found, exists := loader.catalog(l).pattern(name)
 	if !exists {
@@ -81,6 +87,9 @@ type Contents struct {
 
 // LoadAll checks the whole library. Mistakes come as one diag.List.
 func (l *Library) LoadAll() (*Contents, error) {
+	if err := l.checkFormat(); err != nil {
+		return nil, err
+	}
 	loader, contents := newLoader(), &Contents{}
 	firstFile := map[string]string{}
 	for _, f := range l.patternFiles() {

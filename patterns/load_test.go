@@ -79,3 +79,10 @@ func requireRoundTrip(t *testing.T, plan *patterns.Plan) {
 	require.JSONEq(t, string(stored), string(jsonvalue.Encode(read)))
 	require.Equal(t, plan.WorstCase(), read.WorstCase())
 }
+
+func TestALibraryOfANewerFormatIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, patterns.SettingsFile), []byte("format: 2\n"), 0o600))
+	_, err := patterns.Load("doc-review", dir)
+	require.ErrorContains(t, err, "this library has format 2")
+}

@@ -19,6 +19,10 @@ type cycleRun struct {
 	// ids are those of every phase inside, and previous holds what each gave in the round before, or nil.
 	ids      []string
 	previous map[string]*Output
+	// values is `previous` as expressions see it, made when the round first needs it.
+	values jsonvalue.Object
+	// roundIsAPhase says that a phase has taken the name `round`.
+	roundIsAPhase bool
 	// classes are the pattern classes seen so far, and shown counts the rounds of each.
 	classes []any
 	shown   map[string]int
@@ -38,6 +42,9 @@ func (s *State) cycle(p *patterns.Phase, f frame, finish then) {
 			c.ids = append(c.ids, inner.ID)
 		}
 	}
+	for phase := range patterns.All(f.pattern.Phases...) {
+		c.roundIsAPhase = c.roundIsAPhase || phase.ID == "round"
+	}
 	f.cycle, f.round = c, 1
 	s.round(c, f, finish)
 }
@@ -47,7 +54,7 @@ func (s *State) round(c *cycleRun, f frame, finish then) {
 		c.previous[id] = f.outputs[id]
 		delete(f.outputs, id)
 	}
-	c.counted = false
+	c.counted, c.values = false, nil
 	node := s.addNode(f, RoundNode, c.node.Name, "#"+strconv.Itoa(f.round))
 	s.sequence(c.Body, f.under(node), func(step int, end ending) bool { return c.stopsAfter(step, end, f) }, func(end ending) {
 		s.settle(node, ending{signal: end.signal, reason: end.reason})
@@ -66,6 +73,23 @@ func (s *State) round(c *cycleRun, f frame, finish then) {
 		f.round++
 		s.round(c, f, finish)
 	})
+}
+
+// previousValues returns the round before of this cycle, and of those around it for their own phases.
+func (c *cycleRun) previousValues() jsonvalue.Object {
+	if c == nil {
+		return nil
+	}
+	if c.values == nil {
+		c.values = jsonvalue.Object{}
+		maps.Copy(c.values, c.outer.previousValues())
+		for _, id := range c.ids {
+			if delete(c.values, id); c.previous[id] != nil {
+				c.values[id] = c.previous[id].Value
+			}
+		}
+	}
+	return c.values
 }
 
 func (c *cycleRun) stop(by, reason string) bool {

@@ -96,22 +96,11 @@ func (f frame) lookUp(name string) any {
 	case "item":
 		return f.item
 	case "round":
-		for phase := range patterns.All(f.pattern.Phases...) {
-			if phase.ID == name {
-				return nil // A phase has taken the name, and has not run.
-			}
+		if f.cycle != nil && !f.cycle.roundIsAPhase {
+			return f.round
 		}
-		return f.round
 	case "previous":
-		previous := jsonvalue.Object{}
-		for cycle := f.cycle; cycle != nil; cycle = cycle.outer {
-			for _, id := range cycle.ids {
-				if output := f.output(patterns.Ref{ID: id, Previous: true}); output != nil {
-					previous[id] = output.Value
-				}
-			}
-		}
-		return previous
+		return f.cycle.previousValues()
 	}
 	return nil
 }

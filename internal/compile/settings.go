@@ -19,9 +19,6 @@ import (
 	"hubspoke/patterns"
 )
 
-// LibraryFormat is the newest layout of a library that this release reads.
-const LibraryFormat = 1
-
 // Manifest is a plugin's plugin.json.
 type Manifest struct {
 	Name        string   `json:"name"`
@@ -61,9 +58,8 @@ func (c *compiler) readSettings() {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		c.note(patterns.SettingsFile, err)
 	}
-	if format := root.Get("format"); c.Int(format, 1, math.MaxInt32) > LibraryFormat {
-		c.Report(format, fmt.Sprintf("this library has format %s, and this hubspoke reads only format %d", format.Text, LibraryFormat), "install a newer hubspoke")
-		root = nil // Its other keys may mean anything.
+	if c.Int(root.Get("format"), 1, math.MaxInt32) > patterns.LibraryFormat {
+		root = nil // Loading its patterns will say so; its other keys may mean anything.
 	}
 	fields := c.Fields(root, patterns.SettingsFile, "format", "name", "displayName", "version", "description", "author", "language",
 		"homepage", "repository", "license", "keywords", "lint")

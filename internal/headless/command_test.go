@@ -54,6 +54,14 @@ func TestSelectServers(t *testing.T) {
 	requireFailure(t, err, Permanent, "no .mcp.json")
 }
 
+func TestAServersScriptIsFoundFromAnyWorkingDirectory(t *testing.T) {
+	path := filepath.Join(t.TempDir(), ".mcp.json")
+	require.NoError(t, os.WriteFile(path, []byte(`{"db":{"command":"node","args":["./scripts/db.js"]}}`), 0o600))
+	config, err := selectServers(path, []string{"db"})
+	require.NoError(t, err)
+	assert.Contains(t, string(config), string(encode(filepath.Join(filepath.Dir(path), "scripts")+"/db.js")))
+}
+
 func TestSchemaArgument(t *testing.T) {
 	for _, c := range []struct{ name, schema, want string }{
 		{"order is kept", `{"properties": {"z": {}, "a": true}, "$schema": "x"}`, `{"properties":{"z":{},"a":true}}`},

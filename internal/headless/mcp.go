@@ -3,6 +3,7 @@ package headless
 import (
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ func selectServers(configPath string, wanted []string) ([]byte, error) {
 	if err != nil {
 		return nil, failure(Permanent, "cannot read the worker's MCP servers: %v", err)
 	}
+	// A server starts in the working directory, but ./scripts/ means the folder beside its file, as in a built plugin.
+	scripts := encode(filepath.Join(filepath.Dir(configPath), "scripts") + "/")
+	text = strings.ReplaceAll(text, `"./scripts/`, strings.TrimSuffix(string(scripts), `"`))
 	var defined object
 	if err := json.Unmarshal([]byte(text), &defined); err != nil {
 		return nil, failure(Permanent, "%s is not a JSON object: %v", configPath, err)

@@ -91,7 +91,7 @@ func contents(name string) (map[string]string, error) {
 		Format                     int
 		Marketplace, Entry, Schema string
 		Patterns                   []string
-	}{compile.DefaultSettings(name), compile.LibraryFormat, name + "-marketplace", compile.EntrySkill, schemaFile, starters}
+	}{compile.DefaultSettings(name), patterns.LibraryFormat, name + "-marketplace", compile.EntrySkill, schemaFile, starters}
 
 	files := map[string]string{schemaFile: patterns.JSONSchema}
 	templates, err := plugintemplate.Paths("library")

@@ -2,7 +2,6 @@ package swarm
 
 import (
 	"fmt"
-	"io/fs"
 	"path"
 	"strings"
 	"unicode"
@@ -61,7 +60,8 @@ func (w *Workspace) since(cursor int, reader string) (page []any, next int) {
 func cleanPath(name string) (string, error) {
 	cleaned := path.Clean(name)
 	unportable := func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(`\:*?"<>|`, r) }
-	if !fs.ValidPath(cleaned) || cleaned == "." || len(cleaned) > longestPath || strings.ContainsFunc(cleaned, unportable) {
+	first, _, _ := strings.Cut(cleaned, "/")
+	if first == "" || first == "." || first == ".." || len(cleaned) > longestPath || strings.ContainsFunc(cleaned, unportable) {
 		return "", fmt.Errorf("%q is not a path inside the workspace; use one like reports/pricing.md", excerpt(name, longestPath))
 	}
 	return cleaned, nil
