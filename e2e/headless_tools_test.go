@@ -72,6 +72,7 @@ func TestHeadlessToolsIgnoreBroaderSettings(t *testing.T) {
 				{false, m.writeCall("~/file.txt")},
 				{false, m.writeCall("link/file.txt")},
 				{false, m.writeCall(".claude/settings.local.json")},
+				{false, m.writeCall(".hubspoke/runs/1/inbox/answer")},
 				{true, mockapi.Tool("Glob", map[string]string{"pattern": "*.txt"})},
 				{false, mockapi.Tool("Glob", map[string]string{"pattern": "*.txt", "path": m.Home})},
 				{true, mockapi.Tool("Grep", map[string]string{"pattern": ".", "output_mode": "content"})},
@@ -96,11 +97,13 @@ func TestHeadlessToolsKeepNarrowerSettings(t *testing.T) {
 			m.write(".claude/settings.json", `{"permissions":{"deny":["Read(/private/**)"]}}`)
 			m.write(".env", "CANARY")
 			m.write("private/key", "CANARY")
+			m.write(".hubspoke/runs/1/journal.jsonl", "CANARY")
 			m.write("doc.txt", "text")
 			return headless.Request{Tools: []string{"Read", "Write(docs/**)", "Bash"}}, []toolAttempt{
 				{true, m.readCall("doc.txt")},
 				{false, m.readCall(".env")},
 				{false, m.readCall("private/key")},
+				{false, m.readCall(".hubspoke/runs/1/journal.jsonl")},
 				{true, m.writeCall("docs/page.md")},
 				{false, m.writeCall("main.go")},
 				{true, mockapi.Bash("mkdir made")},

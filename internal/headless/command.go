@@ -14,7 +14,7 @@ import (
 // DefaultMaxTurns bounds a call that names no limit, which the client would let run for ever.
 const DefaultMaxTurns = 100
 
-// prepare turns a request into a command. What is secret or large goes into files in the private folder.
+// prepare turns a request into a command. What is private or large goes into files in the private folder.
 func prepare(claudePath string, req Request, private string) (process.Command, error) {
 	dir, err := filepath.Abs(req.Dir)
 	if err != nil {
@@ -31,9 +31,11 @@ func prepare(claudePath string, req Request, private string) (process.Command, e
 	}
 
 	env := newEnvironment(req)
+	settings, variables := workerSettings(dir, private, env)
+	env.user = append(env.user, variables...) // As in the client, those of the settings outrank the shell's.
 	files := []flagFile{
 		{"--system-prompt-file", "system.md", []byte(req.System)},
-		{"--settings", "settings.json", workerSettings(dir, private, env)},
+		{"--settings", "settings.json", settings},
 	}
 	if len(tools.servers) > 0 {
 		config, err := selectServers(req.MCPConfig, tools.servers)

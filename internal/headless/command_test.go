@@ -83,7 +83,7 @@ func TestSchemaArgument(t *testing.T) {
 func TestSecretsStayOffTheCommandLine(t *testing.T) {
 	config, private := t.TempDir(), t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(config, "settings.json"),
-		[]byte(`{"env":{"TOKEN":"SECRET"},"sandbox":{"enabled":true},"permissions":{"allow":["Bash"]},"agent":"boss"}`), 0o600))
+		[]byte(`{"env":{"TOKEN":"SECRET","LIMIT":5},"sandbox":{"enabled":true},"permissions":{"allow":["Bash"]},"agent":"boss"}`), 0o600))
 	servers := filepath.Join(config, ".mcp.json")
 	require.NoError(t, os.WriteFile(servers, []byte(`{"db":{"env":{"KEY":"SECRET"}}}`), 0o600))
 
@@ -96,7 +96,8 @@ func TestSecretsStayOffTheCommandLine(t *testing.T) {
 	assert.NotContains(t, strings.Join(command.Argv, " "), "SECRET")
 	assert.NotContains(t, command.Env, "CLAUDECODE=1")
 	settings := decode[object](readIfThere(filepath.Join(private, "settings.json")))
-	assert.Contains(t, string(settings["env"]), `"TOKEN":"SECRET"`)
+	assert.NotContains(t, string(encode(settings)), "SECRET", "a killed run leaves this file behind")
+	assert.Subset(t, command.Env, []string{"TOKEN=SECRET", "LIMIT=5"})
 	assert.JSONEq(t, `{"enabled":true,"autoAllowBashIfSandboxed":false}`, string(settings["sandbox"]))
 	assert.NotContains(t, string(settings["permissions"]), "allow")
 	assert.Contains(t, string(settings["permissions"]), filepath.Base(private)+"/**)", "the worker cannot read these files")

@@ -38,6 +38,8 @@ type Request struct {
 	MaxUSD float64
 	// Env is the user's environment. Nil means ours.
 	Env []string
+	// Scratch is where the call keeps its files while it lasts. Empty means the system's temporary folder.
+	Scratch string
 }
 
 // Response is what a call gave and cost.
@@ -66,7 +68,7 @@ func Find() (string, error) {
 
 // Call runs one worker to its end. The error is context.Cause(ctx) if ctx ended the call, and otherwise an *Error.
 func Call(ctx context.Context, claudePath string, req Request) (Response, error) {
-	private, err := os.MkdirTemp("", "hubspoke-call-")
+	private, err := os.MkdirTemp(req.Scratch, "hubspoke-call-")
 	if err != nil {
 		return Response{}, failure(Transient, "cannot make a folder for the call's files: %v", err)
 	}

@@ -31,7 +31,9 @@ type settings struct {
 // workerSettings stands in for the user's settings files. The client cannot be left to load them, because their allow
 // rules and extra directories would widen the worker's tools. So this carries over the way to the API and whatever
 // restricts, and nothing else. Managed settings apply regardless.
-func workerSettings(dir, private string, env environment) []byte {
+//
+// The settings' own variables are returned apart: they may hold a gateway's token, and a file can outlive a killed run.
+func workerSettings(dir, private string, env environment) (content []byte, variables []string) {
 	home := env.get("HOME")
 	if runtime.GOOS == "windows" {
 		home = env.get("USERPROFILE")
@@ -41,23 +43,31 @@ func workerSettings(dir, private string, env environment) []byte {
 	trusted := isTrusted(dir, filepath.Join(cmp.Or(env.get("CLAUDE_CONFIG_DIR"), home), ".claude.json"))
 
 	s := settings{kept: object{}, env: object{}, sandbox: object{}}
-	// This file may hold a gateway's token, and the temporary folder may lie inside the working directory.
-	s.deny = []string{anchored("Read(/**)", private), anchored("Edit(/**)", private)}
+	// The call's files and the journals may lie inside the working directory, and a worker sees only what it is handed.
+	// Nor may it write to a run's folder, where it could answer a gate.
+	s.deny = []string{
+		anchored("Read(/**)", private), anchored("Edit(/**)", private),
+		anchored("Read(/**/.hubspoke/runs/*/journal.jsonl)", dir), anchored("Edit(/**/.hubspoke/**)", dir),
+	}
 	s.take(filepath.Join(configDir, "settings.json"), configDir, true)
 	s.take(filepath.Join(dir, ".claude", "settings.json"), dir, trusted)
 	s.take(filepath.Join(dir, ".claude", "settings.local.json"), dir, trusted)
 
-	for name, value := range env.fixed {
-		s.env[name] = encode(value) // The env of settings outranks the process's own.
+	for _, name := range slices.Sorted(maps.Keys(s.env)) {
+		value := string(s.env[name]) // A number or a boolean stands as it was written.
+		if strings.HasPrefix(value, `"`) {
+			value = decode[string](s.env[name])
+		}
+		variables = append(variables, name+"="+value)
 	}
 	file := s.kept
-	file["env"], file["disableAllHooks"] = encode(s.env), encode(true)
+	file["env"], file["disableAllHooks"] = encode(env.fixed), encode(true)
 	file["permissions"] = encode(map[string][]string{"deny": s.deny})
 	if len(s.sandbox) > 0 {
 		s.sandbox["autoAllowBashIfSandboxed"] = encode(false) // It would approve every command.
 		file["sandbox"] = encode(s.sandbox)
 	}
-	return encode(file)
+	return encode(file), variables
 }
 
 // take adds one file, whose rules name paths from root. Later files win.
