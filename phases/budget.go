@@ -24,6 +24,16 @@ func dollars(usd float64) money {
 }
 func (m money) usd() float64 { return float64(m) / float64(dollar) }
 
+func (m money) String() string { return USD(m.usd()) }
+
+// USD words an amount of money, with more digits where cents would hide it.
+func USD(usd float64) string {
+	if usd > 0 && usd < 0.1 {
+		return fmt.Sprintf("$%.4f", usd)
+	}
+	return fmt.Sprintf("$%.2f", usd)
+}
+
 // Cause is what paused a run: a Quota or Login fault, or one of the budgets.
 type Cause string
 
@@ -38,6 +48,8 @@ const (
 type Pause struct {
 	Cause   Cause
 	Message string
+	// USD is a budget with which the next call can start, if money is the cause.
+	USD float64
 }
 
 // scheduler decides when a due call may start, and keeps the accounts.
@@ -130,9 +142,9 @@ func (s *scheduler) admit(call *Call, expectMore bool) (money, Pause) {
 	case s.hold.Cause != "":
 		return 0, s.hold
 	case budget.Calls > 0 && s.spent.calls+s.underWay >= budget.Calls:
-		return 0, Pause{OutOfCalls, fmt.Sprintf("the budget of calls (%d) is spent", budget.Calls)}
+		return 0, Pause{Cause: OutOfCalls, Message: fmt.Sprintf("the budget of calls (%d) is spent", budget.Calls)}
 	case budget.Time > 0 && s.spent.time >= budget.Time:
-		return 0, Pause{OutOfTime, fmt.Sprintf("the budget of time (%s) is spent", budget.Time)}
+		return 0, Pause{Cause: OutOfTime, Message: fmt.Sprintf("the budget of time (%s) is spent", budget.Time)}
 	case !s.limits.Metered || budget.USD == 0 || call.Worker.Kind != patterns.PromptWorker:
 		return 0, Pause{}
 	}
@@ -144,8 +156,9 @@ func (s *scheduler) admit(call *Call, expectMore bool) (money, Pause) {
 	}
 	// Beside others a call needs a safe margin. Alone it may have all that is left, if that is likely to do.
 	if free <= 0 || free < dearest || free < safe && s.underWay > 0 {
-		return 0, Pause{OutOfMoney, fmt.Sprintf("the budget of $%.2f cannot cover another call of %s: $%.2f is spent",
-			budget.USD, call.Worker.Name, (s.spent.usd + s.presumed).usd())}
+		used := s.spent.usd + s.presumed
+		message := fmt.Sprintf("the budget of %s cannot cover another call of %s: %s is spent", dollars(budget.USD), call.Worker.Name, used)
+		return 0, Pause{Cause: OutOfMoney, Message: message, USD: (used + 2*dearest + 1).usd()}
 	}
 	sharers := s.ready.Len()
 	if s.limits.Jobs > 0 {

@@ -114,3 +114,11 @@ func TestOnlyTimeSpentOnCallsCounts(t *testing.T) {
 	r.resume(unlimited)
 	r.due("two/program")
 }
+
+func TestAPauseNamesABudgetThatLetsACappedCallGoOn(t *testing.T) {
+	r := start(t, usd(0.5), `- {id: one, run: a, retries: 0}`)
+	r.end("one/a", phases.Event{Failed: &phases.Failed{Call: "one/a", Kind: phases.Capped, USD: 0.6}})
+	r.is(phases.Paused, "$0.60 is spent")
+	r.resume(usd(r.Pause().USD))
+	assert.Greater(t, r.try("one/a").MaxUSD, 0.6)
+}

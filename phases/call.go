@@ -206,7 +206,7 @@ func (s *State) closeCall(call *Call, status Status, end ending) {
 
 // resume takes over from a driver that has gone: what was under way is started again, and open gates are asked again.
 func (s *State) resume(limits Limits) {
-	s.limits, s.hold, s.asked = limits, Pause{}, 0
+	s.limits, s.hold, s.gates.fresh = limits, Pause{}, s.Questions()
 	s.calls = slices.DeleteFunc(s.calls, func(call *Call) bool { return call.Node.Status.Finished() })
 	for _, call := range s.calls {
 		if call.Node.Status == Running {

@@ -110,7 +110,8 @@ type Question struct {
 	About []Handed
 	Node  *Node
 
-	then func(Decided)
+	then     func(Decided)
+	answered bool
 }
 
 // Check says why a choice is no answer to the question.

@@ -46,7 +46,7 @@ func (s *State) ask(decision *patterns.Decision, f frame, answered func(Decided)
 	node := f.parent
 	node.Status = Waiting
 	node.Question = &Question{ID: node.ID(), Phase: node.Name, Decision: decision, Input: f.input, About: f.seen, Node: node, then: answered}
-	s.questions = append(s.questions, node.Question)
+	s.gates.open(node.Question)
 }
 
 // follow returns the signal that a choice gives.

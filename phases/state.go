@@ -34,12 +34,11 @@ type State struct {
 	lost   bool
 
 	// agenda is what can be done without waiting. Phases go on through it, so that long cycles need no deep stack.
-	agenda    []func()
-	calls     []*Call
-	open      map[string]*Call
-	questions []*Question
-	asked     int
-	swarms    []*SwarmRun
+	agenda []func()
+	calls  []*Call
+	open   map[string]*Call
+	gates  openGates
+	swarms []*SwarmRun
 	// unheard holds a person's messages until a swarm begins, and heard the ids of all that were taken.
 	unheard []string
 	heard   map[string]bool
@@ -64,9 +63,9 @@ func (s *State) Apply(event Event) (Commands, error) {
 		s.agenda[0], s.agenda = nil, s.agenda[1:]
 		next()
 	}
-	ask := slices.SortedFunc(slices.Values(s.questions[s.asked:]), inPlanOrder)
-	s.asked = len(s.questions)
-	return Commands{Start: s.dispatch(len(s.swarms) > 0 || len(s.questions) > 0), Ask: ask}, nil
+	ask := slices.SortedFunc(slices.Values(s.gates.fresh), inPlanOrder)
+	s.gates.fresh = nil
+	return Commands{Start: s.dispatch(len(s.swarms) > 0 || len(s.gates.byID) > 0), Ask: ask}, nil
 }
 
 // accept checks an event and returns what it does.
@@ -135,22 +134,18 @@ func (s *State) openCall(id string) (*Call, error) {
 }
 
 func (s *State) acceptChoice(decided *Decided) (act func(), err error) {
-	i := slices.IndexFunc(s.questions, func(q *Question) bool { return q.ID == decided.Gate })
-	if i < 0 {
+	question := s.gates.byID[decided.Gate]
+	if question == nil {
 		return nil, fmt.Errorf("gate %s %w", decided.Gate, ErrNotDue)
 	}
-	question := s.questions[i]
 	if err := question.Check(decided.Choice); err != nil {
 		return nil, err
 	}
 	return func() {
-		if i == 0 { // The usual case, which must not cost a copy of the rest.
-			s.questions = s.questions[1:]
-		} else {
-			s.questions = slices.Delete(s.questions, i, i+1)
-		}
-		s.asked--
-		question.then(*decided)
+		s.gates.close(question)
+		then := question.then
+		question.then = nil // It holds on to a whole frame.
+		then(*decided)
 	}, nil
 }
 
@@ -206,13 +201,6 @@ func (s *State) Root() *Node { return s.root }
 
 // Latest returns the output of the last phase that finished, preceded by what it saw if it is a gate.
 func (s *State) Latest() []Handed { return s.latest }
-
-// Questions returns the open visits of human gates, in plan order.
-func (s *State) Questions() []*Question {
-	return slices.SortedFunc(slices.Values(s.questions), inPlanOrder)
-}
-
-func inPlanOrder(a, b *Question) int { return a.Node.Compare(b.Node) }
 
 // UnderWay returns the tries that have been started and have not ended, in plan order.
 func (s *State) UnderWay() []Try {

@@ -96,10 +96,7 @@ func (o *viewOptions) show(con *console.Console, run *runner.Run, withTrace bool
 		if run.Status() != phases.Done {
 			fmt.Fprint(con.Err, trace.Status(con.Err, run, "hubspoke"))
 		}
-		return writeJSON(con.Out, struct {
-			runner.Report
-			Prompts []trace.Exchange `json:"prompts,omitempty"`
-		}{run.Report(), exchanges})
+		return trace.WriteJSON(con.Out, run.Report(), exchanges)
 	case o.call != "":
 		return trace.WriteExchanges(con.Out, exchanges)
 	}
@@ -114,9 +111,9 @@ func (o *viewOptions) show(con *console.Console, run *runner.Run, withTrace bool
 	if err := trace.WriteExchanges(con.Out, exchanges); err != nil {
 		return err
 	}
-	if result := trace.Result(run.State); result != "" {
+	if trace.Readable(run.State) != nil {
 		fmt.Fprintln(status)
-		if _, err := fmt.Fprint(con.Out, result); err != nil {
+		if err := trace.WriteResult(con.Out, run.State); err != nil {
 			return err
 		}
 	}

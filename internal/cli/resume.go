@@ -15,6 +15,7 @@ type resumeOptions struct {
 	driveOptions
 	answer runner.Answer
 	from   string
+	retry  bool
 	dry    bool
 }
 
@@ -25,19 +26,21 @@ func newResumeCommand(con *console.Console, program Program) *cobra.Command {
 		Short: "Go on with a run, answer its gate, or fork it",
 		Long: "Go on with a run that was interrupted, is paused or waits at a gate. No recorded call is repeated.\n\n" +
 			"With --from, start a new run with the pattern as it now stands. It reuses the results before that\n" +
-			"phase whose worker and inputs have not changed. RUN may be `last`, which passes over dry runs.",
+			"phase whose worker and inputs have not changed. With --retry it reuses all such results, so only\n" +
+			"the calls that failed, and what follows from them, are made. RUN may be `last`, which passes over dry runs.",
 		Example: `  hubspoke resume last
   hubspoke resume last --answer revise --comment "Drop the second paragraph."
   hubspoke resume last --budget usd=20
-  hubspoke resume last --from report`,
+  hubspoke resume last --from report
+  hubspoke resume last --retry`,
 		Args:              oneRun,
 		ValidArgsFunction: completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case opts.answer.Choice == "" && opts.answer != runner.Answer{}:
 				return usageError(cmd, errors.New("--gate and --comment go with --answer"))
-			case opts.dry && opts.from == "":
-				return usageError(cmd, errors.New("--dry-run goes with --from"))
+			case opts.dry && !opts.forks():
+				return usageError(cmd, errors.New("--dry-run goes with --from or --retry"))
 			}
 			ctx, stop := untilInterrupted(cmd)
 			defer stop()
@@ -49,11 +52,14 @@ func newResumeCommand(con *console.Console, program Program) *cobra.Command {
 	flags.StringVar(&opts.answer.Comment, "comment", "", "`TEXT` to go with the answer, which the next phase sees")
 	flags.StringVar(&opts.answer.Gate, "gate", "", "which `GATE` the answer is for, if several are open")
 	flags.StringVar(&opts.from, "from", "", "fork a new run that is redone from this `PHASE` on")
-	flags.BoolVar(&opts.dry, "dry-run", false, "with --from, show what would be reused, and make no calls")
-	cmd.MarkFlagsMutuallyExclusive("answer", "from")
+	flags.BoolVar(&opts.retry, "retry", false, "fork a new run that makes only the calls that failed or have changed")
+	flags.BoolVar(&opts.dry, "dry-run", false, "with --from or --retry, show what would be reused, and make no calls")
+	cmd.MarkFlagsMutuallyExclusive("answer", "from", "retry")
 	opts.addFlags(cmd, program)
 	return cmd
 }
+
+func (o *resumeOptions) forks() bool { return o.from != "" || o.retry }
 
 func (o *resumeOptions) run(ctx context.Context, con *console.Console, reference string) error {
 	settings, err := o.settings(con)
@@ -64,7 +70,7 @@ func (o *resumeOptions) run(ctx context.Context, con *console.Console, reference
 	if err != nil {
 		return err
 	}
-	if o.from == "" {
+	if !o.forks() {
 		var answer *runner.Answer
 		if o.answer.Choice != "" {
 			answer = &o.answer

@@ -53,10 +53,10 @@ type Header struct {
 	Fork *Fork  `json:"fork,omitempty"`
 }
 
-// Fork names the run whose results before a phase are reused.
+// Fork names the run whose results before a phase are reused. With no phase, all are.
 type Fork struct {
 	Run  string `json:"run"`
-	From string `json:"from"`
+	From string `json:"from,omitempty"`
 }
 
 // Stopped is written when a driver lets go of a run. Listings read it instead of replaying, and `replay` checks against it.

@@ -3,9 +3,11 @@ package runner
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"time"
 
+	"hubspoke/internal/journal"
 	"hubspoke/internal/workers"
 	"hubspoke/patterns"
 	"hubspoke/phases"
@@ -41,7 +43,7 @@ type ended struct {
 // driver performs a run's commands and feeds the outcomes back.
 type driver struct {
 	*Run
-	machine  workers.Machine
+	perform  func(context.Context, phases.Try) (phases.Event, error)
 	recall   recall
 	audience Audience
 	outcomes chan ended
@@ -51,19 +53,24 @@ type driver struct {
 	paid bool
 }
 
-func (r *Run) drive(ctx context.Context, first phases.Commands, recall recall, audience Audience) error {
-	if audience == nil {
-		audience = nobody{}
+func (r *Run) drive(ctx context.Context, first phases.Commands, recall recall, settings Settings) error {
+	machine := workers.Machine{Dir: r.Here(r.Dir), Library: r.Here(r.State.Plan().Library)}
+	if err := r.write(func(*journal.Writer) (err error) {
+		machine.Scratch, err = r.store.Scratch(r.ID)
+		return err
+	}); err != nil {
+		return err
 	}
-	d := &driver{
-		Run: r, recall: recall, audience: audience, outcomes: make(chan ended, 64),
-		machine: workers.Machine{Dir: r.Here(r.Dir), Library: r.Here(r.State.Plan().Library)},
+	defer os.RemoveAll(machine.Scratch)
+	d := &driver{Run: r, recall: recall, audience: settings.Audience, perform: settings.Perform, outcomes: make(chan ended, 64)}
+	if d.audience == nil {
+		d.audience = nobody{}
 	}
-	if r.writer != nil {
-		d.machine.Scratch = r.store.Dir(r.ID)
+	if d.perform == nil {
+		d.perform = machine.Perform
 	}
-	audience.Begin(r)
-	defer audience.End()
+	d.audience.Begin(r)
+	defer d.audience.End()
 	calls, stop := context.WithCancel(ctx)
 	err := d.loop(calls, first)
 	stop()
@@ -84,7 +91,7 @@ func (d *driver) loop(ctx context.Context, first phases.Commands) error {
 		}
 		d.audience.Refresh()
 		typed := d.audience.Typed()
-		if d.underWay == 0 && (typed == nil || len(d.State.Questions()) == 0) {
+		if d.underWay == 0 && (typed == nil || d.State.FirstQuestion() == nil) {
 			return nil
 		}
 		select {
@@ -162,7 +169,7 @@ func (d *driver) startDue(ctx context.Context) error {
 		d.underWay++
 		d.audience.Started(try)
 		go func() {
-			event, err := d.machine.Perform(ctx, try)
+			event, err := d.perform(ctx, try)
 			d.outcomes <- ended{try, event, err != nil}
 		}()
 	}

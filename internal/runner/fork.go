@@ -17,13 +17,13 @@ import (
 )
 
 // ForkFrom returns a new run with this one's input and its pattern as that now stands, which reuses what came
-// before the given phase. A dry run's fork is dry, since its answers are made up.
+// before the given phase, or with "" all that it can. A dry run's fork is dry, since its answers are made up.
 func (r *Run) ForkFrom(phase string) (Launch, error) {
 	plan, err := r.currentPlan()
 	if err != nil {
 		return Launch{}, err
 	}
-	if _, found := redoneFrom(plan, phase); !found {
+	if _, found := redoneFrom(plan, phase); !found && phase != "" {
 		var ids []string
 		for p := range patterns.All(plan.Phases...) {
 			if p.ID != "" {

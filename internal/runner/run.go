@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -186,14 +187,16 @@ func (r *Run) Close() error {
 // summarize digests what a run did and gave, leaving out the wording of messages.
 func summarize(state *phases.State) *journal.Stopped {
 	report, hash := state.Report(), sha256.New()
-	hash.Write(jsonvalue.Encode(report.Output))
+	w := bufio.NewWriter(hash)
+	jsonvalue.Stream(w, report.Output, "", "")
 	for node := range state.Root().All() {
 		if node.Call != nil {
-			fmt.Fprintln(hash, node.Call.ID, node.Status)
+			fmt.Fprintln(w, node.Call.ID, node.Status)
 		} else if node.Decided != nil || node.StoppedBy != "" {
-			fmt.Fprintln(hash, node.ID(), node.StoppedBy, node.Report().Choice)
+			fmt.Fprintln(w, node.ID(), node.StoppedBy, node.Report().Choice)
 		}
 	}
+	_ = w.Flush() // A hash takes all.
 	if report.Status == phases.Running {
 		report.Status = Interrupted
 	}

@@ -27,6 +27,8 @@ type Settings struct {
 	Jobs   int
 	// Audience may be nil.
 	Audience Audience
+	// Perform, if set, makes a real run's tries in place of this machine.
+	Perform func(context.Context, phases.Try) (phases.Event, error)
 }
 
 func (s Settings) limits(mode journal.Mode, before phases.Limits) phases.Limits {
@@ -68,14 +70,14 @@ func Start(ctx context.Context, store journal.Store, launch Launch, settings Set
 	var notes []json.RawMessage
 	if launch.Script != nil {
 		header.Mode, notes = journal.Dry, append(notes, jsonvalue.Encode(scriptNote{launch.Script}))
-	} else if err := workers.Check(launch.Plan); err != nil {
+	} else if err := workers.Check(launch.Plan); err != nil && settings.Perform == nil {
 		return nil, err
 	}
 	run, commands, err := Create(store, header, launch.started(header.Mode, settings), notes...)
 	if err != nil {
 		return nil, err
 	}
-	return run, run.driveAndClose(ctx, commands, settings.Audience)
+	return run, run.driveAndClose(ctx, commands, settings)
 }
 
 // Header returns the start of the run's journal.
@@ -111,7 +113,7 @@ func Aside(ctx context.Context, launch Launch, settings Settings) (*phases.State
 	if err != nil {
 		return nil, err
 	}
-	return run.State, run.driveAndClose(ctx, commands, nil)
+	return run.State, run.driveAndClose(ctx, commands, Settings{Perform: settings.Perform})
 }
 
 // Answer is a person's choice at a gate.
@@ -129,14 +131,26 @@ func (a Answer) Decided(state *phases.State) (*phases.Decided, error) {
 	}
 	meant := slices.DeleteFunc(slices.Clone(open), func(q *phases.Question) bool { return a.Gate != "" && a.Gate != q.ID && a.Gate != q.Phase })
 	if len(meant) != 1 {
-		var ids []string
-		for _, question := range open {
-			ids = append(ids, question.ID)
+		problem := "several gates are open, so say with --gate which one is meant"
+		if len(meant) == 0 {
+			problem = fmt.Sprintf("%s is not waiting for an answer; what waits is", a.Gate)
 		}
-		return nil, fmt.Errorf("say with --gate which open gate the answer is for: %s", strings.Join(ids, ", "))
+		return nil, fmt.Errorf("%s: %s", problem, gateList(open))
 	}
 	decided := &phases.Decided{Gate: meant[0].ID, Choice: a.Choice, Comment: a.Comment}
 	return decided, meant[0].Check(a.Choice)
+}
+
+func gateList(open []*phases.Question) string {
+	const most = 10
+	var ids []string
+	for _, question := range open[:min(len(open), most)] {
+		ids = append(ids, question.ID)
+	}
+	if len(open) > most {
+		ids = append(ids, fmt.Sprintf("and %d more", len(open)-most))
+	}
+	return strings.Join(ids, ", ")
 }
 
 // Resume takes up a run, with an answer if one is given, and drives it as far as it goes. A finished run is
@@ -166,7 +180,7 @@ func Resume(ctx context.Context, store journal.Store, id string, answer *Answer,
 		due.Start = append(due.Start, commands.Start...)
 	}
 	due.Ask = run.State.Questions()
-	return run, run.driveAndClose(ctx, due, settings.Audience)
+	return run, run.driveAndClose(ctx, due, settings)
 }
 
 // Script returns the answers of a dry run, or nil.
@@ -178,14 +192,14 @@ func (r *Run) Script() *dryrun.Script {
 	return note.Script
 }
 
-func (r *Run) driveAndClose(ctx context.Context, commands phases.Commands, audience Audience) error {
+func (r *Run) driveAndClose(ctx context.Context, commands phases.Commands, settings Settings) error {
 	recall, err := r.memory()
 	switch {
 	case err != nil:
 	case r.Mode == journal.Dry:
 		err = r.rehearse(ctx, commands, recall)
 	default:
-		err = r.drive(ctx, commands, recall, audience)
+		err = r.drive(ctx, commands, recall, settings)
 	}
 	return cmp.Or(err, r.Close())
 }

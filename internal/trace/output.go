@@ -1,47 +1,101 @@
 package trace
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/phases"
 )
 
+// longestFact is how long a text may be to stand beside its name, and not under a heading.
+const longestFact = 32
+
 // Outputs returns the outputs of phases as Markdown that is safe for a terminal, under their names if there are several.
-func Outputs(handed []phases.Handed) string {
-	var page markdown
-	for _, h := range handed {
-		if len(handed) == 1 {
-			page.value(h.Value, 2, true)
-			break
-		}
-		page.heading(2, h.Name)
-		page.value(h.Value, 3, true)
-	}
-	return page.text()
-}
+func Outputs(handed []phases.Handed) string { return page(handed, nil) }
 
 // Object is Outputs for one value.
 func Object(value jsonvalue.Object) string {
 	return Outputs([]phases.Handed{{Output: &phases.Output{Value: value}}})
 }
 
-type markdown struct{ blocks []string }
+// About returns what a gate is deciding: all that it sees, or the input if no phase came before it.
+func About(question *phases.Question) string { return page(subject(question), question.Node) }
 
-func (m *markdown) text() string {
-	if m.blocks == nil {
-		return ""
+func subject(question *phases.Question) []phases.Handed {
+	if len(question.About) == 0 {
+		return []phases.Handed{{Output: question.Input}}
 	}
-	return diag.Printable(strings.Join(m.blocks, "\n\n")) + "\n"
+	return question.About
+}
+
+// Readable returns what there is to read of a run: its output once it has finished, or what a gate is waiting on.
+func Readable(state *phases.State) []phases.Handed {
+	if state.Status().Finished() {
+		return state.Latest()
+	}
+	if question := state.FirstQuestion(); question != nil {
+		return subject(question)
+	}
+	return nil
+}
+
+// Result returns what is Readable as Markdown.
+func Result(state *phases.State) string { return page(Readable(state), state.Root()) }
+
+// WriteResult is Result for an output of any size.
+func WriteResult(out io.Writer, state *phases.State) error {
+	return writePage(out, Readable(state), state.Root())
+}
+
+func page(handed []phases.Handed, inRun *phases.Node) string {
+	var text strings.Builder
+	_ = writePage(&text, handed, inRun) // A builder cannot fail.
+	return text.String()
+}
+
+func writePage(out io.Writer, handed []phases.Handed, inRun *phases.Node) error {
+	m := &markdown{w: bufio.NewWriterSize(out, bufferSize), inRun: inRun}
+	for _, h := range handed {
+		if len(handed) == 1 {
+			m.value("", h.Value, 1, true)
+		} else {
+			m.value(h.Name, h.Value, 2, true)
+		}
+	}
+	return m.w.Flush()
+}
+
+type markdown struct {
+	w     *bufio.Writer
+	begun bool
+	// inRun is any node of the run, if that is known, and calledIn holds the workers that its hints have called in.
+	inRun    *phases.Node
+	calledIn map[string]bool
+}
+
+func (m *markdown) line(text string) {
+	_, _ = m.w.WriteString(diag.Printable(text)) // Flush reports any error.
+	_ = m.w.WriteByte('\n')
+	m.begun = true
+}
+
+func (m *markdown) gap() {
+	if m.begun {
+		m.line("")
+	}
 }
 
 func (m *markdown) paragraph(text string) {
 	if text = strings.TrimSpace(text); text != "" {
-		m.blocks = append(m.blocks, text)
+		m.gap()
+		m.line(text)
 	}
 }
 
@@ -49,99 +103,159 @@ func (m *markdown) heading(level int, title string) {
 	m.paragraph(strings.Repeat("#", min(level, 6)) + " " + diag.OneLine(title))
 }
 
+func (m *markdown) bullet(text string) {
+	m.line("- " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  "))
+}
+
 func (m *markdown) list(level int, title string, items []string) {
 	if len(items) == 0 {
 		return
 	}
-	m.heading(level, title)
-	for i, item := range items {
-		items[i] = "- " + strings.ReplaceAll(strings.TrimSpace(item), "\n", "\n  ")
+	if title != "" {
+		m.heading(level, title)
 	}
-	m.paragraph(strings.Join(items, "\n"))
+	m.gap()
+	for _, item := range items {
+		m.bullet(item)
+	}
+}
+
+func text(object jsonvalue.Object, key string) string { return jsonvalue.Field[string](object, key) }
+
+// byHub reports whether a value is a group, merge, report or team, and no worker's own result.
+func byHub(value jsonvalue.Object) bool {
+	_, has := value["missing"].([]any)
+	return has && value["verdict"] != nil
 }
 
 // value writes a result, a group or a report. Findings are listed once, by the outermost that holds them.
-func (m *markdown) value(value jsonvalue.Object, level int, withFindings bool) {
-	rest := maps.Clone(value)
-	take := func(key string) string {
-		text, isText := rest[key].(string)
-		if isText {
-			delete(rest, key)
-		}
-		return text
+func (m *markdown) value(title string, value jsonvalue.Object, level int, withFindings bool) {
+	body := value
+	// A report of one phase is that phase's output, with the report's verdict and lists.
+	for byHub(body) && len(jsonvalue.Field[[]any](body, "sections")) == 1 {
+		body = jsonvalue.Field[jsonvalue.Object](jsonvalue.Items[jsonvalue.Object](body, "sections")[0], "output")
 	}
-	var lead []string
-	if verdict := take("verdict"); verdict != "" {
-		lead = append(lead, "Verdict: "+verdict)
+	switch outcome := outcome(text(value, "verdict"), body); {
+	case title != "":
+		m.heading(level, strings.TrimSuffix(title+": "+outcome, ": "))
+	case text(value, "verdict") != "":
+		m.paragraph("Verdict: " + outcome)
+	default:
+		m.paragraph(outcome)
 	}
-	if choice := take("choice"); choice != "" {
-		lead = append(lead, "Choice: "+choice)
+	switch {
+	case byHub(body) && (body["results"] != nil || body["sections"] != nil):
+		m.parts(body, level+1)
+	case byHub(body) && body["closed_by"] != nil:
+		m.paragraph(text(body, "summary"))
+		body = maps.Clone(body)
+		m.team(body, level+1)
+	default:
+		m.paragraph(text(body, "summary"))
 	}
-	if stoppedBy := take("stopped_by"); stoppedBy != "" {
-		lead = append(lead, fmt.Sprintf("Stopped by %s after %s", stoppedBy, Count(jsonvalue.Field[int](rest, "rounds"), "round")))
-		delete(rest, "rounds")
-	}
-	m.paragraph(strings.Join(lead, ". "))
-	m.paragraph(take("summary"))
-	m.paragraph(take("comment"))
-	_, byHub := value["missing"].([]any)
-	delete(rest, "findings")
-	delete(rest, "hints")
-	if byHub {
-		for _, key := range []string{"results", "sections", "missing", "contradictions", "not_followed"} {
-			delete(rest, key)
-		}
-		m.parts(value, level)
-		if value["closed_by"] != nil {
-			m.team(rest, level)
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(rest)) {
-		m.field(key, rest[key], level, withFindings)
-	}
+	m.paragraph(text(body, "comment"))
+	m.fields(body, ownFields(body), level+1, withFindings && value["findings"] == nil)
 	if withFindings {
-		m.lists(value, level, byHub)
+		m.lists(value, level+1)
 	}
 }
 
-// parts writes the sections of a report, or the results of a group.
+// outcome words a verdict, and how it came about.
+func outcome(verdict string, value jsonvalue.Object) string {
+	var notes []string
+	if byHub(value) && value["results"] != nil {
+		notes = append(notes, text(value, "summary"))
+	}
+	if by := text(value, "stopped_by"); by != "" {
+		notes = append(notes, fmt.Sprintf("stopped by %s after %s", by, Count(jsonvalue.Field[int](value, "rounds"), "round")))
+	}
+	if choice := text(value, "choice"); choice != "" {
+		notes = append(notes, fmt.Sprintf("chose %q", choice))
+	}
+	if verdict == "" || notes == nil {
+		return verdict + strings.Join(notes, "; ")
+	}
+	return verdict + " (" + strings.Join(notes, "; ") + ")"
+}
+
+// ownFields names the fields that hold something and have no place of their own on the page.
+func ownFields(value jsonvalue.Object, except ...string) []string {
+	var names []string
+	for name, field := range value {
+		_, isText := field.(string)
+		list, isList := field.([]any)
+		switch {
+		case field == nil || field == "" || isList && len(list) == 0 || slices.Contains(except, name):
+		case isText && slices.Contains([]string{"verdict", "choice", "stopped_by", "summary", "comment"}, name):
+		case name == "rounds" && text(value, "stopped_by") != "":
+		case value["verdict"] != nil && (name == "findings" || name == "hints"):
+		case byHub(value) && slices.Contains([]string{"results", "sections", "missing", "contradictions", "not_followed"}, name):
+		default:
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// parts writes the sections of a report, or the results of a group: as a list, if each is only a verdict and a summary.
 func (m *markdown) parts(value jsonvalue.Object, level int) {
 	for _, section := range jsonvalue.Items[jsonvalue.Object](value, "sections") {
-		m.heading(level, jsonvalue.Field[string](section, "phase"))
-		m.value(jsonvalue.Field[jsonvalue.Object](section, "output"), level+1, false)
+		m.value(text(section, "phase"), jsonvalue.Field[jsonvalue.Object](section, "output"), level, false)
 	}
-	for _, result := range jsonvalue.Items[jsonvalue.Object](value, "results") {
-		title := jsonvalue.Field[string](result, "worker")
+	results := jsonvalue.Items[jsonvalue.Object](value, "results")
+	brief := !slices.ContainsFunc(results, func(result jsonvalue.Object) bool {
+		return byHub(result) || result["choice"] != nil || ownFields(result, "worker", "item") != nil
+	})
+	if brief && results != nil {
+		m.gap()
+	}
+	for _, result := range results {
+		title := text(result, "worker")
 		if item := result["item"]; item != nil {
 			title += " (" + phases.Label(item) + ")"
+		}
+		if brief {
+			m.bullet(strings.TrimSuffix(title+": "+text(result, "verdict")+". "+text(result, "summary"), ". "))
+			continue
 		}
 		result = maps.Clone(result)
 		delete(result, "worker")
 		delete(result, "item")
-		m.heading(level, title)
-		m.value(result, level+1, false)
+		m.value(title, result, level, false)
 	}
 }
 
-func (m *markdown) field(name string, value any, level int, withFindings bool) {
-	switch v := value.(type) {
-	case nil:
-	case jsonvalue.Object:
-		m.heading(level, name)
-		m.value(v, level+1, withFindings)
-	case []any:
-		items := make([]string, len(v))
-		for i, item := range v {
-			items[i] = inline(item)
+// fields writes short values as one list, and then each long one under its name.
+func (m *markdown) fields(value jsonvalue.Object, names []string, level int, withFindings bool) {
+	var facts []string
+	names = slices.DeleteFunc(names, func(name string) bool {
+		switch v := value[name].(type) {
+		case jsonvalue.Object, []any:
+			return false
+		case string:
+			if utf8.RuneCountInString(v) > longestFact || strings.Contains(v, "\n") {
+				return false
+			}
 		}
-		m.list(level, name, items)
-	case string:
-		if v != "" {
+		facts = append(facts, name+": "+jsonvalue.Text(value[name]))
+		return true
+	})
+	m.list(level, "", facts)
+	for _, name := range names {
+		switch v := value[name].(type) {
+		case jsonvalue.Object:
+			m.value(name, v, level, withFindings)
+		case []any:
+			items := make([]string, len(v))
+			for i, item := range v {
+				items[i] = inline(item)
+			}
+			m.list(level, name, items)
+		case string:
 			m.heading(level, name)
 			m.paragraph(v)
 		}
-	default:
-		m.paragraph(name + ": " + jsonvalue.Text(v))
 	}
 }
 
@@ -158,81 +272,4 @@ func inline(item any) string {
 		}
 	}
 	return strings.Join(fields, "\n")
-}
-
-func (m *markdown) lists(value jsonvalue.Object, level int, byHub bool) {
-	each := func(key string, word func(jsonvalue.Object) string) []string {
-		var lines []string
-		for _, item := range jsonvalue.Items[jsonvalue.Object](value, key) {
-			lines = append(lines, word(item))
-		}
-		return lines
-	}
-	m.list(level, "Findings", each("findings", finding))
-	if byHub {
-		m.list(level, "Contradictions", each("contradictions", contradiction))
-		m.list(level, "Workers that gave no answer", jsonvalue.Items[string](value, "missing"))
-	}
-	if unfollowed := each("not_followed", notFollowed); byHub && unfollowed != nil {
-		m.list(level, "Hints not followed", unfollowed)
-		return
-	}
-	m.list(level, "Hints", each("hints", func(hint jsonvalue.Object) string {
-		return joined(hint, "needs_followup") + ": " + jsonvalue.Field[string](hint, "reason")
-	}))
-}
-
-func joined(object jsonvalue.Object, key string) string {
-	return strings.Join(jsonvalue.Items[string](object, key), ", ")
-}
-
-func finding(f jsonvalue.Object) string {
-	line := jsonvalue.Field[string](f, "message")
-	if location := jsonvalue.Field[string](f, "location"); location != "" {
-		line = location + ": " + line
-	}
-	if severity := jsonvalue.Field[string](f, "severity"); severity != "" {
-		line = "[" + severity + "] " + line
-	}
-	about := slices.DeleteFunc([]string{jsonvalue.Field[string](f, "pattern_class"), joined(f, "sources")}, func(s string) bool { return s == "" })
-	if len(about) > 0 {
-		line += " (" + strings.Join(about, "; ") + ")"
-	}
-	own := maps.Clone(f)
-	for _, key := range []string{"message", "location", "severity", "pattern_class", "sources"} {
-		delete(own, key)
-	}
-	return line + "\n" + inline(own)
-}
-
-func contradiction(c jsonvalue.Object) string {
-	var sides []string
-	for _, side := range jsonvalue.Items[jsonvalue.Object](c, "sides") {
-		sides = append(sides, fmt.Sprintf("%s (%s)", jsonvalue.Field[string](side, "says"), joined(side, "sources")))
-	}
-	return fmt.Sprintf("%s, on %s", strings.Join(sides, " against "), jsonvalue.Field[string](c, "about"))
-}
-
-func notFollowed(hint jsonvalue.Object) string {
-	text := func(key string) string { return jsonvalue.Field[string](hint, key) }
-	return fmt.Sprintf("%s asked for %s (%s), but %s", text("from"), text("worker"), text("reason"), text("why"))
-}
-
-// About returns what a gate is deciding: all that it sees, or the input if no phase came before it.
-func About(question *phases.Question) string {
-	if len(question.About) == 0 {
-		return Object(question.Input.Value)
-	}
-	return Outputs(question.About)
-}
-
-// Result returns what there is to read of a run: its output once it has finished, or what a gate is waiting on.
-func Result(state *phases.State) string {
-	if state.Status().Finished() {
-		return Outputs(state.Latest())
-	}
-	if open := state.Questions(); len(open) > 0 {
-		return About(open[0])
-	}
-	return ""
 }

@@ -3,8 +3,10 @@ package trace
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -12,6 +14,7 @@ import (
 	"hubspoke/internal/diag"
 	"hubspoke/internal/journal"
 	"hubspoke/internal/runner"
+	"hubspoke/patterns"
 	"hubspoke/phases"
 )
 
@@ -19,7 +22,7 @@ import (
 func Title(out *console.Stream, run *runner.Run) string {
 	title := fmt.Sprintf("%s  %s run %s", out.Paint(console.Bold, diag.OneLine(run.Pattern)), run.Mode, run.ID)
 	if run.Fork != nil {
-		title += fmt.Sprintf(", forked from %s at %s", run.Fork.Run, run.Fork.From)
+		title += strings.TrimSuffix(diag.OneLine(", forked from "+run.Fork.Run+" at "+run.Fork.From), " at ")
 	}
 	return title
 }
@@ -60,16 +63,40 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 			line += fmt.Sprintf("\nThe files of %s are in %s", node.ID(), diag.OneLine(dir))
 		}
 	}
-	return line + "\n" + nextSteps(run, program+" resume "+run.ID)
+	resume := program + " resume " + run.ID
+	if lost > 0 && status.Finished() && status != phases.Done && run.Mode == journal.Local {
+		line += "\nTry what was lost again, and reuse the rest, with:\n  " + resume + " --retry"
+	}
+	return line + "\n" + nextSteps(run, resume)
+}
+
+// mostQuestions is how many open gates get their commands spelt out.
+const mostQuestions = 5
+
+func severalMayAsk(plan *patterns.Plan) bool {
+	asking := 0
+	for _, pattern := range plan.Patterns() {
+		for phase := range patterns.All(pattern.Phases...) {
+			if question := phase.Question(); question != nil && question.By == patterns.Human {
+				asking++
+			}
+		}
+	}
+	return asking > 1
 }
 
 func nextSteps(run *runner.Run, resume string) string {
 	var b strings.Builder
 	questions := run.State.Questions()
-	for _, question := range questions {
+	for i, question := range questions {
+		if i == mostQuestions {
+			fmt.Fprintf(&b, "%d more wait; --format json lists all.\n", len(questions)-i)
+			break
+		}
 		fmt.Fprintf(&b, "%s asks: %s\n", question.ID, diag.OneLine(question.Ask))
 		command := resume
-		if len(questions) > 1 {
+		// Naming the visit keeps a command that is run twice from answering the next one too.
+		if len(questions) > 1 || question.ID != question.Phase || severalMayAsk(run.State.Plan()) {
 			command += " --gate " + Quote(question.ID)
 		}
 		for _, choice := range question.Names() {
@@ -80,9 +107,9 @@ func nextSteps(run *runner.Run, resume string) string {
 	switch status := run.Status(); {
 	case status == phases.Paused:
 		raise := map[phases.Cause]string{
-			phases.OutOfMoney: fmt.Sprintf(" --budget usd=%.4g", 2*max(limits.USD, spent.USD)),
+			phases.OutOfMoney: fmt.Sprintf(" --budget usd=%.2f", math.Ceil(100*max(2*limits.USD, run.State.Pause().USD))/100),
 			phases.OutOfCalls: fmt.Sprintf(" --budget calls=%d", 2*limits.Calls),
-			phases.OutOfTime:  fmt.Sprintf(" --budget time=%s", 2*max(limits.Time, spent.Time)),
+			phases.OutOfTime:  fmt.Sprintf(" --budget time=%s", 2*max(limits.Time, spent.Time.Round(time.Second))),
 		}[run.State.Pause().Cause]
 		fmt.Fprintf(&b, "Go on with:\n  %s%s\n", resume, raise)
 	case status == phases.Running && run.Hosted():

@@ -15,12 +15,14 @@ import (
 	"hubspoke/phases/swarm"
 )
 
+const bufferSize = 64 << 10
+
 // Write shows each phase of a run in plan order: who was called, what each gate chose, why each cycle stopped.
 func Write(out *console.Stream, state *phases.State) error {
-	w := bufio.NewWriter(out)
+	w := bufio.NewWriterSize(out, bufferSize)
 	var write func(node *phases.Node, indent string)
 	write = func(node *phases.Node, indent string) {
-		fmt.Fprintf(w, "%s%s\n", indent, Line(out, node))
+		_, _ = w.WriteString(indent + Line(out, node) + "\n") // Flush reports any error.
 		for _, note := range notes(node) {
 			fmt.Fprintf(w, "%s    %s\n", indent, out.Paint(console.Dim, diag.OneLine(note)))
 		}
@@ -70,7 +72,7 @@ func Line(out *console.Stream, node *phases.Node) string {
 			name += " (" + diag.OneLine(node.Item) + ")"
 		}
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %s  %s", Mark(out, node.Status), name, Detail(node)))
+	return strings.TrimSpace(Mark(out, node.Status) + " " + name + "  " + Detail(node))
 }
 
 // Detail says how a node went, without its name.
@@ -209,12 +211,7 @@ func Count(n int, thing string) string {
 }
 
 // USD words an amount of money, with more digits where cents would hide it.
-func USD(usd float64) string {
-	if usd > 0 && usd < 0.1 {
-		return fmt.Sprintf("$%.4f", usd)
-	}
-	return fmt.Sprintf("$%.2f", usd)
-}
+func USD(usd float64) string { return phases.USD(usd) }
 
 // Duration words a time to the precision that matters at its size.
 func Duration(d time.Duration) string {

@@ -3,7 +3,6 @@ package watch
 import (
 	"bufio"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -26,8 +25,9 @@ type person struct {
 	lines     chan string
 }
 
-func (p *person) stillAsking(state *phases.State) bool {
-	if p.asking != nil && !slices.Contains(state.Questions(), p.asking) {
+func (p *person) stillAsking() bool {
+	if p.asking != nil && p.asking.Node.Decided != nil { // It was answered elsewhere.
+		fmt.Fprintln(p.console.Err)
 		p.asking = nil
 	}
 	return p.asking != nil
@@ -37,10 +37,7 @@ func (p *person) nextQuestion(state *phases.State) *phases.Question {
 	if p.away {
 		return nil
 	}
-	if open := state.Questions(); len(open) > 0 {
-		return open[0]
-	}
-	return nil
+	return state.FirstQuestion()
 }
 
 var consequences = map[patterns.Outcome]string{

@@ -41,6 +41,8 @@ type Watcher struct {
 	// drawn is the height of the block on the screen.
 	drawn    int
 	lastDraw time.Time
+	// lastLook is when the followed nodes were last gone through, which is done rarely if they are many.
+	lastLook time.Time
 }
 
 type started struct {
@@ -131,6 +133,7 @@ func (w *Watcher) logPhases() {
 		}
 		return f.node.Status.Finished()
 	})
+	w.lastLook = time.Now()
 	slices.SortFunc(ended, innerFirst)
 	for _, node := range ended {
 		fmt.Fprintf(&w.log, "%s %s  %s\n", trace.Mark(w.out, node.Status), w.out.Paint(console.Bold, node.ID()), trace.Detail(node))
@@ -154,10 +157,10 @@ func innerFirst(a, b *phases.Node) int {
 // Refresh writes what is new. While a person is being asked, the screen stays still.
 func (w *Watcher) Refresh() {
 	w.logSwarms()
-	if len(w.followed) < 64 || time.Since(w.lastDraw) >= redrawEvery {
+	if len(w.followed) < 64 || time.Since(w.lastLook) >= redrawEvery {
 		w.logPhases()
 	}
-	if w.stillAsking(w.run.State) {
+	if w.stillAsking() {
 		return
 	}
 	question := w.nextQuestion(w.run.State)
@@ -194,9 +197,7 @@ func (w *Watcher) draw(withBlock bool) {
 			w.drawn++
 		}
 	}
-	if time.Since(w.lastDraw) >= redrawEvery {
-		w.lastDraw = time.Now()
-	}
+	w.lastDraw = time.Now()
 	if screen.Len() > 0 {
 		_, _ = w.out.Write(screen.Bytes()) // Lost progress lines are no reason to stop a run.
 	}
