@@ -1,0 +1,5 @@
+name: two-gates
+description: Ask twice.
+phases:
+  - {id: first, gate: human}
+  - {id: second, gate: human}
