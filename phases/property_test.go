@@ -3,6 +3,7 @@ package phases_test
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,7 +54,7 @@ func TestOrderAndJobsNeverChangeTheResult(t *testing.T) {
 		}
 	}
 	for _, feature := range []string{
-		"run", "parallel", "synthesize", "gate", "cycle", "escalate", "pattern", "rollup", "human", "llm", "condition",
+		"run", "parallel", "synthesize", "gate", "cycle", "escalate", "pattern", "rollup", "swarm", "human", "llm", "condition",
 		"all_pass", "exit", "repeated", "max_rounds", "done", "partial", "failed",
 	} {
 		assert.True(t, reached[feature], "no invented run reached %s", feature)
@@ -66,7 +67,9 @@ func requireHonestReport(t *testing.T, seed uint64, report phases.Report) {
 	for _, call := range report.Calls {
 		require.False(t, ids[call.ID], "seed %d has two calls named %s", seed, call.ID)
 		require.True(t, call.Status.Finished(), "seed %d left %s %s", seed, call.ID, call.Status)
-		require.False(t, call.Status == phases.StatusFailed && report.Status == phases.Done, "seed %d is done without %s", seed, call.ID)
+		// In a swarm, an agent's next turn makes up for one that failed.
+		lost := call.Status == phases.StatusFailed && !strings.Contains(call.ID, "-1#")
+		require.False(t, lost && report.Status == phases.Done, "seed %d is done without %s", seed, call.ID)
 		ids[call.ID] = true
 	}
 }

@@ -3,10 +3,12 @@ package patterngen
 import (
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"math/rand/v2"
 
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/phases"
+	"hubspoke/phases/swarm"
 )
 
 // seeded returns a generator whose choices follow from a text.
@@ -19,7 +21,13 @@ func seeded(text string) *generator {
 // Answer plays a worker. The outcome follows from the try's identity and all that it is handed, so a call that is
 // handed anything else than in another run shows in the result.
 func Answer(try phases.Try) phases.Event {
-	g := seeded(fmt.Sprint(try.ID, try.Number, try.Argv, jsonvalue.Text(try.JSON())))
+	call := try.JSON()
+	if view, inSwarm := call["swarm"].(object); inSwarm {
+		view = maps.Clone(view)
+		delete(view, "budget") // What is left depends on the other branches.
+		call["swarm"] = view
+	}
+	g := seeded(fmt.Sprint(try.ID, try.Number, try.Argv, jsonvalue.Text(call)))
 	usd := float64(1+g.IntN(9)) / 1000
 	switch g.IntN(30) {
 	case 0, 1:
@@ -33,6 +41,9 @@ func Answer(try phases.Try) phases.Event {
 }
 
 func (g *generator) result(try phases.Try) object {
+	if try.Part != "" {
+		return g.turn(try)
+	}
 	result := object{"verdict": pick(g, "pass", "pass", "fail"), "summary": fmt.Sprint("要約 ", g.Uint32()), "score": g.IntN(10)}
 	if g.oneIn(2) {
 		result["findings"] = []any{object{"pattern_class": pick(g, "tone", "facts"), "message": pick(g, "A", "B"), "severity": pick(g, "high", "low")}}
@@ -44,6 +55,24 @@ func (g *generator) result(try phases.Try) object {
 		result["choice"] = pick(g, try.Decision.Names()...)
 	}
 	return result
+}
+
+// turn plays a swarm with one agent, since the course of a larger one depends on who ends first.
+func (g *generator) turn(try phases.Try) object {
+	if try.Part == swarm.AgentPart {
+		action := object{"type": pick(g, "publish_data", "idle"), "topic": "t", "data": fmt.Sprint(g.Uint32()), "response": "A report."}
+		return object{"action": action, "files": []any{object{"path": "notes.md", "content": fmt.Sprint(g.Uint32())}}}
+	}
+	action := object{"type": "done"}
+	for _, event := range jsonvalue.Items[object](jsonvalue.Field[object](try.Extra, "swarm"), "events") {
+		switch event["type"] {
+		case "initial_plan":
+			action = object{"type": "spawn_agent", "role": pick(g, workerNames[1:]...), "task_description": "Work."}
+		case "closing":
+			action = object{"type": "reply", "content": fmt.Sprintf("%060d", g.Uint32())}
+		}
+	}
+	return object{"actions": []any{action}}
 }
 
 // Decide plays a person, who mostly takes the first choice.

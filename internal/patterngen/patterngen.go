@@ -89,7 +89,7 @@ func (g *generator) phase(at place) (p object, ids []string) {
 	g.ids++
 	id := fmt.Sprint("s", g.ids)
 	p = object{"id": id}
-	verbs := []patterns.Verb{patterns.Run, patterns.Run}
+	verbs := []patterns.Verb{patterns.Run, patterns.Run, patterns.Run, patterns.Swarm}
 	if at.depth > 0 {
 		verbs = append(verbs, patterns.Parallel, patterns.Parallel, patterns.Cycle, patterns.Subpattern)
 	}
@@ -139,6 +139,9 @@ func (g *generator) fill(p object, verb patterns.Verb, at place) (inner []string
 	case patterns.Subpattern:
 		p["pattern"], p["with"] = g.pattern(at.depth), object{"items": "input.items[1:]"}
 		g.perhapsEach(p)
+	case patterns.Swarm:
+		p["swarm"], p["roles"] = "lead", workerNames[1:]
+		p["limits"] = object{"calls": 12}
 	case patterns.Escalate:
 		p["escalate"], p["to"] = g.sources(at), workerNames[g.IntN(2):]
 	case patterns.Synthesize, patterns.Rollup:

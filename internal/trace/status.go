@@ -16,6 +16,7 @@ import (
 	"hubspoke/internal/runner"
 	"hubspoke/patterns"
 	"hubspoke/phases"
+	"hubspoke/phases/swarm"
 )
 
 // Title names a run.
@@ -37,7 +38,7 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 			if node.Call.Origin == phases.Reused {
 				reused++
 			}
-			if node.Status == phases.StatusFailed {
+			if node.Status == phases.StatusFailed && node.Call.Part != swarm.AgentPart { // An agent's next turn is its retry.
 				lost++
 			}
 		}
@@ -64,7 +65,7 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 		}
 	}
 	resume := program + " resume " + run.ID
-	if lost > 0 && status.Finished() && status != phases.Done && run.Mode == journal.Local {
+	if (status == phases.Partial || status == phases.StatusFailed && lost > 0) && run.Mode == journal.Local {
 		line += "\nTry what was lost again, and reuse the rest, with:\n  " + resume + " --retry"
 	}
 	return line + "\n" + nextSteps(run, resume)

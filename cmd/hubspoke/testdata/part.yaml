@@ -1,0 +1,7 @@
+name: part
+description: A sub-pattern.
+input: {topic: string}
+workers:
+  hand: {command: [turn]}
+phases:
+  - {id: work, run: hand}
