@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"hubspoke/constraints"
+	"hubspoke/internal/bundle"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/queen"
 	"hubspoke/internal/yamltree"
@@ -27,7 +28,7 @@ const (
 	// OutputDir is the folder of a library that holds its plugin.
 	OutputDir = "plugin"
 	// EntrySkill is the skill that lets the Butler choose a pattern.
-	EntrySkill = "ask"
+	EntrySkill = bundle.EntrySkill
 
 	constraintsSkill = "subagent-constraints"
 	butler           = "butler"
@@ -117,7 +118,7 @@ func (c *compiler) compile(contents *patterns.Contents, own shelf) error {
 		c.checkScripts(worker)
 	}
 	c.addKnowledge()
-	return errors.Join(c.addQueens(contents.Plans, workers), c.addPapers(contents.Plans))
+	return errors.Join(c.addQueens(contents.Plans, workers), c.addHub(contents.Plans), c.addPapers(contents.Plans))
 }
 
 // workers returns each worker of the plugin once, in a fixed order.

@@ -87,7 +87,7 @@ func TestEveryChoiceIsOfferedWithinTheToolsLimits(t *testing.T) {
 	question := &patterns.Decision{}
 	for _, name := range []string{"Not now", "More choices", "c", "d", "e", "f", "g", "h", "i"} {
 		question.Choices = append(question.Choices, patterns.Choice{Name: name, Then: patterns.Continue})
-		m := newMenu(question)
+		m := NewMenu(question)
 		var offered []string
 		for _, page := range m.Pages {
 			assert.True(t, len(page) >= 2 && len(page) <= mostOptions, page)

@@ -32,7 +32,7 @@ type step struct {
 
 	// Cycle is the id of the one that a gate may exit or repeat.
 	Cycle       string
-	Menu        *menu
+	Menu        *Menu
 	AgentJudges bool
 
 	StepIDs                    []string
@@ -95,7 +95,7 @@ func (at place) step(phase *patterns.Phase, index int, latest sight) step {
 	at.number += "."
 	at.uses.note(phase)
 	if question := phase.Question(); question != nil && question.By == patterns.Human {
-		s.Menu, at.uses.Human = newMenu(question), true
+		s.Menu, at.uses.Human = NewMenu(question), true
 	}
 	switch phase.Verb {
 	case patterns.Parallel:
@@ -220,16 +220,17 @@ func (at place) repeat(s *step, seen sight) {
 // mostOptions is how many options AskUserQuestion takes. It needs at least two.
 const mostOptions = 4
 
-// menu is a question's choices, as AskUserQuestion can offer them.
-type menu struct {
+// Menu is a question's choices, as AskUserQuestion can offer them.
+type Menu struct {
 	Ask   string
 	Pages [][]string
 	// More leads to the next page, and Later keeps a lone choice company.
 	More, Later string
 }
 
-func newMenu(question *patterns.Decision) *menu {
-	m, options := &menu{Ask: question.Ask}, question.Names()
+// NewMenu spreads the choices over pages.
+func NewMenu(question *patterns.Decision) *Menu {
+	m, options := &Menu{Ask: question.Ask}, question.Names()
 	unused := func(label string) string {
 		for question.Then(label) != "" {
 			label += "…"

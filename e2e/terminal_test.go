@@ -1,0 +1,113 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hubspoke/internal/process"
+	"hubspoke/internal/sealed"
+)
+
+// keyRepeat is slow enough for the client not to take two presses of Esc for its own shortcut.
+const keyRepeat = 2 * time.Second
+
+// window is an interactive Claude Code in a terminal, on a tmux server of its own.
+type window struct {
+	m    *machine
+	tmux []string
+}
+
+// openWindow starts Claude Code as a user who has been through its first-run questions, and waits for its prompt.
+func (m *machine) openWindow(args ...string) *window {
+	m.t.Helper()
+	tmux, err := exec.LookPath("tmux")
+	require.NoError(m.t, err, "the terminal tests need tmux; .ci/run installs it")
+	settings, err := json.Marshal(map[string]any{
+		"hasCompletedOnboarding": true,
+		"customApiKeyResponses":  map[string][]string{"approved": {sealed.APIKey}},
+		"projects":               map[string]map[string]bool{m.Dir: {"hasTrustDialogAccepted": true}},
+	})
+	require.NoError(m.t, err)
+	m.write("~/.claude/.claude.json", string(settings))
+
+	w := &window{m: m, tmux: []string{tmux, "-u", "-f", "/dev/null", "-S", filepath.Join(m.Home, "tmux")}}
+	w.control(append([]string{"new-session", "-d", "-x", "200", "-y", "150", m.Claude, "--permission-mode", "default"}, args...)...)
+	m.t.Cleanup(func() { _, _ = process.Run(context.Background(), m.Command(nil, append(w.tmux, "kill-server")...)) })
+	w.waitFor("? for shortcuts")
+	return w
+}
+
+func (w *window) control(args ...string) string {
+	w.m.t.Helper()
+	return w.m.run("", w.tmux[0], append(w.tmux[1:len(w.tmux):len(w.tmux)], args...)...).exits(0).stdout
+}
+
+func (w *window) screen() string {
+	w.m.t.Helper()
+	return w.control("capture-pane", "-p", "-J", "-S", "-")
+}
+
+// submit types a line, and presses Enter once the client has drawn it.
+func (w *window) submit(line string) {
+	w.m.t.Helper()
+	before := strings.Count(w.screen(), line)
+	w.control("send-keys", "-l", line)
+	w.waitUntil("the typed line", func() bool { return strings.Count(w.screen(), line) > before })
+	w.press("Enter")
+}
+
+func (w *window) press(key string) {
+	w.m.t.Helper()
+	w.control("send-keys", key)
+}
+
+func (w *window) waitFor(text string) {
+	w.m.t.Helper()
+	w.waitUntil(text, func() bool { return strings.Contains(w.screen(), text) })
+}
+
+func (w *window) waitUntil(what string, holds func() bool) {
+	w.m.t.Helper()
+	for deadline := time.Now().Add(40*time.Second); !holds(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.m.t.Fatalf("waited in vain for %s; the screen shows:\n%s", what, strings.TrimSpace(w.screen()))
+		}
+	}
+}
+
+// choose waits for a question, and picks the option with the given label.
+func (w *window) choose(question, label string) {
+	w.m.t.Helper()
+	w.answer(question, `(\d)\. `+regexp.QuoteMeta(label), func(match []string) string { return match[1] })
+}
+
+// dismiss waits for a question, and closes it with Esc.
+func (w *window) dismiss(question string) {
+	w.m.t.Helper()
+	w.answer(question, "", func([]string) string { return "Escape" })
+}
+
+// answer presses a key until the dialog closes, since a dialog drops keys for a moment after it has opened.
+func (w *window) answer(question, option string, key func(match []string) string) {
+	w.m.t.Helper()
+	dialog := regexp.MustCompile(`(?s)` + regexp.QuoteMeta(question) + `.*` + option + `.*(?i:enter) to select`)
+	w.waitUntil(question, func() bool { return dialog.MatchString(w.screen()) })
+	var pressed time.Time
+	w.waitUntil("the dialog to close", func() bool {
+		match := dialog.FindStringSubmatch(w.screen())
+		if match != nil && time.Since(pressed) > keyRepeat {
+			w.press(key(match))
+			pressed = time.Now()
+		}
+		return match == nil
+	})
+}

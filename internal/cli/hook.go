@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/hub"
+)
+
+func newHookCommand(con *console.Console) *cobra.Command {
+	var plugin hub.Plugin
+	cmd := &cobra.Command{
+		Use:     "hook",
+		Short:   "Answer one hook of a generated plugin",
+		Long:    "Answer one hook of a generated plugin, with Claude Code's payload on stdin. The plugin's hooks/hub.sh calls this.",
+		Example: `  hubspoke hook --plugin team --plugin-dir ./plugin --project . --sessions ./sessions < payload.json`,
+		Hidden:  true,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if plugin.Name == "" || plugin.Folder == "" || plugin.Project == "" || plugin.Sessions == "" {
+				return usageError(cmd, errors.New("all four flags are needed"))
+			}
+			return plugin.Handle(con.In, con.Out)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&plugin.Name, "plugin", "", "the plugin's `NAME`")
+	flags.StringVar(&plugin.Folder, "plugin-dir", "", "the plugin's `FOLDER`")
+	flags.StringVar(&plugin.Project, "project", "", "the `FOLDER` that Claude Code was started in")
+	flags.StringVar(&plugin.Sessions, "sessions", "", "the `FOLDER` that says which sessions have a run open")
+	return cmd
+}

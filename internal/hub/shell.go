@@ -1,0 +1,84 @@
+package hub
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// longestParsed bounds the commands that the hub reads, and with that how deeply they can nest.
+const longestParsed = 256 << 10
+
+// shellWords joins words so that a shell reads each as it stands. It uses no quotes but single ones: Claude Code
+// asks for approval of $'...' whatever the user's rules say.
+func shellWords(words ...string) string {
+	special := func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("-_./:,+@=", r)
+	}
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		// First in line, a word with = would be an assignment. In zsh a leading = stands for a program's path.
+		assigns := strings.HasPrefix(word, "=") || i == 0 && strings.Contains(word, "=")
+		if word == "" || strings.ContainsFunc(word, special) || assigns || i == 0 && syntax.IsKeyword(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// simpleCommands returns the words of each program that a command line runs, without their quotes.
+func simpleCommands(line string) [][]string {
+	if len(line) > longestParsed {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return nil
+	}
+	var commands [][]string
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if call, isCall := node.(*syntax.CallExpr); isCall {
+			words := make([]string, len(call.Args))
+			for i, word := range call.Args {
+				words[i] = literal(word.Parts, "")
+			}
+			commands = append(commands, words)
+		}
+		return true
+	})
+	return commands
+}
+
+// literal returns the text of a word, with a NUL for each part that only a shell could work out. A backslash
+// escapes the characters in escapable, or any if that is empty.
+func literal(parts []syntax.WordPart, escapable string) string {
+	var b strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			for i := 0; i < len(part.Value); i++ {
+				if part.Value[i] == '\\' && i+1 < len(part.Value) && (escapable == "" || strings.IndexByte(escapable, part.Value[i+1]) >= 0) {
+					i++
+				}
+				b.WriteByte(part.Value[i])
+			}
+		case *syntax.SglQuoted:
+			b.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			b.WriteString(literal(part.Parts, "$`\"\\"))
+		default:
+			b.WriteByte(0)
+		}
+	}
+	return b.String()
+}
+
+// goesRoundHub reports whether a command line plainly does what is for the user, or for the client, to do.
+func goesRoundHub(line string) bool {
+	return strings.Contains(line, "hubspoke") && slices.ContainsFunc(simpleCommands(line), func(words []string) bool {
+		i := slices.IndexFunc(words, func(word string) bool { return strings.TrimSuffix(path.Base(word), ".exe") == "hubspoke" })
+		return i >= 0 && slices.ContainsFunc(words[i+1:], func(word string) bool { return word == "resume" || word == "send" || word == "hook" })
+	})
+}
