@@ -77,7 +77,7 @@ func (w *window) waitFor(text string) {
 
 func (w *window) waitUntil(what string, holds func() bool) {
 	w.m.t.Helper()
-	for deadline := time.Now().Add(40*time.Second); !holds(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(commandTimeout); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.m.t.Fatalf("waited in vain for %s; the screen shows:\n%s", what, strings.TrimSpace(w.screen()))
 		}

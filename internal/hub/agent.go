@@ -17,10 +17,11 @@ import (
 
 const (
 	// mostEchoed is the size of a result above which the Queen is not shown it.
-	mostEchoed = 1000
-	recorded   = "The hub has recorded this result."
-	apiError   = "API Error"
-	noResult   = "the agent ended without a result, as it does at its turn limit"
+	mostEchoed    = 1000
+	recorded      = "The hub has recorded this result."
+	apiError      = "API Error"
+	tooManyAgents = "Concurrent subagent limit"
+	noResult      = "the agent ended without a result, as it does at its turn limit"
 )
 
 func (c *conductor) agentType(worker *patterns.Worker) string { return c.Name + ":" + worker.Agent }
@@ -32,7 +33,7 @@ func (c *conductor) isWanted(worker *patterns.Worker) bool {
 // dispatch matches an Agent call to a due call by its type alone, and replaces all else that the Queen wrote.
 func (c *conductor) dispatch() reply {
 	due := c.dueCalls()
-	i := slices.IndexFunc(due, func(try phases.Try) bool { return c.isWanted(try.Worker) })
+	i := slices.IndexFunc(due, func(try phases.Try) bool { return c.isWanted(cast(try)) })
 	switch {
 	case c.State.Status().Finished() && !c.isInPlan():
 		return reply{}
@@ -44,7 +45,7 @@ func (c *conductor) dispatch() reply {
 	try := due[i]
 	c.claim(try.ID)
 	input := toolInput{
-		AgentType: c.agentType(try.Worker), Description: try.ID, Prompt: prompt.Dispatch(try),
+		AgentType: c.agentType(cast(try)), Description: try.ID, Prompt: prompt.Dispatch(try),
 		// Only in the foreground can a result be kept from the Queen.
 		InBackground: cmp.Or(c.Input.InBackground, new(false)),
 	}
@@ -142,6 +143,8 @@ func (c *conductor) agentReturned() reply {
 	case !open:
 	case returned.Status == "async_launched":
 		c.Claims[slices.Index(c.Claims, held)].Agent = returned.AgentID
+	case strings.Contains(c.Error, tooManyAgents):
+		c.drop(held)
 	case c.Event == toolFailed && !strings.Contains(c.Error, apiError):
 		// It never started, or the user stopped it. That costs no try: the end of the batch makes it due again.
 	default:

@@ -30,13 +30,16 @@ type ledger struct {
 	Claims []claim `json:"claims,omitempty"`
 	// Nudges counts the stops that were refused since the run last moved.
 	Nudges int `json:"nudges,omitempty"`
-	// Held says that the user has turned to something else or refused a step, so the Queen may stop.
+	// Held says that the user has turned to something else or refused a step, so the Queen is not pressed
+	// until she takes a step again.
 	Held bool `json:"held,omitempty"`
 	// Told and Shown are digests of the last words to the Queen and to the user, which are not repeated.
 	Told  string `json:"told,omitempty"`
 	Shown string `json:"shown,omitempty"`
 	// Page is that of the first open gate's choices, where they need several.
 	Page int `json:"page,omitempty"`
+	// Logged says how much of each swarm's log has been looked through for the user.
+	Logged map[string]int `json:"logged,omitempty"`
 }
 
 // claim ties a tool call to the call or gate that it serves.
@@ -125,6 +128,14 @@ func (c *conductor) apply(event phases.Event) {
 
 // record takes in what an event says, and returns the reply that belongs to it alone.
 func (c *conductor) record() reply {
+	// No process runs between hooks, so letters and a swarm's checkpoint wait for the next. It has to be one
+	// at which the Queen hears what they make due.
+	if c.speaks() {
+		defer func() {
+			_, err := c.Collect()
+			c.check(err)
+		}()
+	}
 	switch c.Event {
 	case beforeTool:
 		return c.beforeTool()
@@ -198,6 +209,8 @@ func (c *conductor) release(which func(claim) bool) bool {
 	return len(c.Claims) < before
 }
 
+func (c *conductor) drop(held claim) { c.release(func(other claim) bool { return other == held }) }
+
 func inForeground(held claim) bool { return held.Agent == "" }
 
 func (c *conductor) findClaim(matches func(claim) bool) (claim, bool) {
@@ -226,7 +239,7 @@ func (c *conductor) try(id string) (phases.Try, bool) {
 
 // settle ends a claimed try with the event that outcome gives for it.
 func (c *conductor) settle(held claim, outcome func(phases.Try) phases.Event) {
-	c.release(func(other claim) bool { return other == held })
+	c.drop(held)
 	if try, underWay := c.try(held.Step); underWay {
 		c.advance(outcome(try))
 	}
@@ -235,7 +248,7 @@ func (c *conductor) settle(held claim, outcome func(phases.Try) phases.Event) {
 // advance applies an event that moves the run on.
 func (c *conductor) advance(event phases.Event) {
 	c.apply(event)
-	c.Nudges, c.Held, c.Told, c.Shown = 0, false, "", ""
+	c.Nudges, c.Told, c.Shown = 0, "", ""
 }
 
 func failure(try phases.Try, kind phases.Fault, message string) phases.Event {

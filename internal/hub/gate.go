@@ -67,6 +67,7 @@ func (c *conductor) answered() {
 	gates := c.State.Questions()
 	i := slices.IndexFunc(gates, func(gate *phases.Question) bool { return gate.ID == held.Step })
 	if !open || i < 0 {
+		c.drop(held) // The gate may have been answered elsewhere meanwhile.
 		return
 	}
 	gate, given := gates[i], response[struct {
@@ -79,7 +80,7 @@ func (c *conductor) answered() {
 	if answer == "" || answer == menu.Later || given.AFKTimeoutMS != nil {
 		return // The end of the batch puts the run on hold.
 	}
-	c.release(func(other claim) bool { return other == held })
+	c.drop(held)
 	c.Told = ""
 	choice, comment, named := namedChoice(gate.Names(), answer)
 	switch {

@@ -123,7 +123,7 @@ func (h *hook) follow() (reply, error) {
 		return h.follow()
 	}
 	if h.speaks() && h.session.Run != "" {
-		answer = c.speak()
+		answer = c.speak().andUser(c.leadsReplies())
 	}
 	return answer, c.close()
 }

@@ -31,9 +31,9 @@ const (
 // rules for that program decide whether it runs. The tool mixes stderr into stdout, and a redirection to a file
 // would need an approval of its own, so a command's stderr is dropped.
 func (c *conductor) commandLine(try phases.Try) string {
-	line := shellWords(try.CommandLine(c.Folder)...)
+	line := shellWords(append(try.CommandLine(c.Folder), c.filesToCheck(try)...)...)
 	if try.Worker.Kind == patterns.CommandWorker {
-		line += " < " + shellWords(c.stdinPath(try)) + " 2>/dev/null"
+		line += " < " + shellWords(c.scratch(try)) + " 2>/dev/null"
 	}
 	if dir := c.Here(c.Dir); c.Cwd != dir {
 		line = "cd " + shellWords(dir) + " && " + line
@@ -57,8 +57,9 @@ func (c *conductor) handedDir() string {
 	return filepath.Join(journal.Store{Root: c.Project}.Dir(c.ID), "handed")
 }
 
-func (c *conductor) stdinPath(try phases.Try) string {
-	return filepath.Join(c.handedDir(), digest(try.ID)+".json")
+// scratch is the file with a command's input, or the folder with the files for a swarm's check.
+func (c *conductor) scratch(try phases.Try) string {
+	return filepath.Join(c.handedDir(), digest(try.ID))
 }
 
 func (c *conductor) hand(path, text string) {
@@ -77,7 +78,12 @@ func (c *conductor) runProgram() reply {
 		return reply{}
 	}
 	if try.Worker.Kind == patterns.CommandWorker {
-		c.hand(c.stdinPath(try), string(jsonvalue.Encode(try.JSON()))+"\n")
+		c.hand(c.scratch(try), string(jsonvalue.Encode(try.JSON()))+"\n")
+	}
+	if c.filesToCheck(try) != nil {
+		c.check(makeUntracked(c.handedDir()))
+		_, err := workers.WriteFiles(c.scratch(try), try.Files)
+		c.check(err)
 	}
 	c.claim(try.ID)
 	return rewrite(toolInput{Command: c.commandLine(try), Description: try.ID, TimeoutMS: max(min(try.Timeout, longestBash).Milliseconds(), 1)})
@@ -90,7 +96,12 @@ func (c *conductor) programMeant() (phases.Try, bool) {
 	if i < 0 {
 		commands := simpleCommands(typed)
 		i = slices.IndexFunc(due, func(try phases.Try) bool {
-			return slices.ContainsFunc(commands, func(words []string) bool { return slices.EqualFunc(words, try.Argv, isWord) })
+			return slices.ContainsFunc(commands, func(words []string) bool {
+				if len(words) > len(try.Argv) && c.filesToCheck(try) != nil {
+					words = words[:len(try.Argv)]
+				}
+				return slices.EqualFunc(words, try.Argv, isWord)
+			})
 		})
 	}
 	if i < 0 {
@@ -119,7 +130,7 @@ func (c *conductor) programEnded() reply {
 		ran.Stdout = output
 	}
 	c.settle(held, func(try phases.Try) phases.Event {
-		_ = os.Remove(c.stdinPath(try)) // A check has none.
+		_ = os.RemoveAll(c.scratch(try)) // What is left goes with the run.
 		return ran.outcome(try)
 	})
 	if len(ran.Stdout) <= mostEchoed || c.Event == toolFailed {

@@ -26,7 +26,8 @@ func (c *conductor) promptSent() {
 		// Esc has no event, so this is the first sign of it.
 		c.release(inForeground)
 		c.carryOn()
-		c.Held, c.Told = true, ""
+		c.Held, c.Told = len(c.Claims) == 0, ""
+		c.passToSwarm()
 	}
 }
 
@@ -51,7 +52,7 @@ func (c *conductor) carryOn() {
 // turnEnding settles what the client no longer lists as running. Some versions fire no hook for a notification
 // that arrives in the middle of a turn.
 func (c *conductor) turnEnding() {
-	c.release(inForeground)
+	c.batchEnded() // After Esc, a notification can start a turn of its own.
 	for _, held := range slices.Clone(c.Claims) {
 		if c.Background != nil && !slices.Contains(c.Background, backgroundTask{held.Agent}) {
 			c.agentGone(held.Agent, "")

@@ -40,6 +40,8 @@ type skill struct {
 	SoleField      string
 	Calls          int
 	DefaultRetries int
+	// NeedsHub says that the plan cannot be followed from prose.
+	NeedsHub bool
 }
 
 // section is the part of a skill that gives one pattern.
@@ -68,7 +70,7 @@ var skillTemplate = sync.OnceValues(func() (*template.Template, error) {
 
 // Skill returns the body of a pattern's Queen skill.
 func Skill(plugin Plugin, plan *patterns.Plan) (string, error) {
-	s := &skill{Plugin: plugin, Calls: plan.Budget.Calls, DefaultRetries: patterns.DefaultRetries}
+	s := &skill{Plugin: plugin, Calls: plan.Budget.Calls, DefaultRetries: patterns.DefaultRetries, NeedsHub: hasSwarm(plan)}
 	s.Main = s.section(plan, plan.Pattern)
 	listed := map[*patterns.Pattern]bool{}
 	for _, name := range slices.Sorted(maps.Keys(plan.Subpatterns)) {
@@ -86,6 +88,17 @@ func Skill(plugin Plugin, plan *patterns.Plan) (string, error) {
 		return "", err
 	}
 	return plugintemplate.Execute(t, s)
+}
+
+func hasSwarm(plan *patterns.Plan) bool {
+	for _, pattern := range plan.Patterns() {
+		for phase := range patterns.All(pattern.Phases...) {
+			if phase.Swarm != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s *skill) section(plan *patterns.Plan, pattern *patterns.Pattern) section {
