@@ -78,7 +78,6 @@ func literal(parts []syntax.WordPart, escapable string) string {
 // goesRoundHub reports whether a command line plainly does what is for the user, or for the client, to do.
 func goesRoundHub(line string) bool {
 	return strings.Contains(line, "hubspoke") && slices.ContainsFunc(simpleCommands(line), func(words []string) bool {
-		i := slices.IndexFunc(words, func(word string) bool { return strings.TrimSuffix(path.Base(word), ".exe") == "hubspoke" })
-		return i >= 0 && slices.ContainsFunc(words[i+1:], func(word string) bool { return word == "resume" || word == "send" || word == "hook" })
+		return len(words) > 1 && strings.TrimSuffix(path.Base(words[0]), ".exe") == "hubspoke" && slices.Contains([]string{"resume", "send", "hook"}, words[1])
 	})
 }

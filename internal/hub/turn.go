@@ -26,7 +26,9 @@ func (c *conductor) promptSent() {
 		// Esc has no event, so this is the first sign of it.
 		c.release(inForeground)
 		c.carryOn()
-		c.Held, c.Told = len(c.Claims) == 0, ""
+		if c.Held = len(c.Claims) == 0; !c.hasEnded() {
+			c.Told = ""
+		}
 		c.passToSwarm()
 	}
 }
@@ -61,10 +63,10 @@ func (c *conductor) turnEnding() {
 }
 
 func (c *conductor) sessionStarted() {
-	if c.Told = ""; c.State.Status().Finished() {
+	if c.State.Status().Finished() {
 		return
 	}
-	if c.Occasion == "compact" {
+	if c.Told = ""; c.Occasion == "compact" {
 		c.session.News += introduction
 		return
 	}
