@@ -24,7 +24,7 @@ func newRootCommand(con *console.Console) *cobra.Command {
 	root := hubspoke().NewRoot(con)
 	root.AddCommand(
 		newInitCommand(con), newBuildCommand(con), newPlanCommand(con),
-		newTestCommand(con), newHookCommand(con),
+		newUICommand(con), newTestCommand(con), newHookCommand(con),
 		newLintCommand(con), newInspectCommand(con), newExplainCommand(con), newProbeCommand(con),
 	)
 	return root

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/journal"
+	"hubspoke/internal/web"
+)
+
+type uiOptions struct {
+	port   uint16
+	format string
+}
+
+func newUICommand(con *console.Console) *cobra.Command {
+	var opts uiOptions
+	cmd := &cobra.Command{
+		Use:   "ui [RUN]",
+		Short: "Watch and steer this project's runs in a browser",
+		Long: "Serve a live page of this project's runs on 127.0.0.1, and print its address. Whoever has the address\n" +
+			"can read the runs, answer their gates and speak to their swarms.\n\n" +
+			"A run that no process drives goes on in this one when its gate is answered on the page.",
+		Example: `  hubspoke ui
+  hubspoke ui last --port 7070`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeRuns,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, stop := untilInterrupted(cmd)
+			defer stop()
+			return opts.run(ctx, con, args)
+		},
+	}
+	cmd.Flags().Uint16Var(&opts.port, "port", 0, "listen on this `PORT` (default any that is free)")
+	addFormatFlag(cmd, &opts.format)
+	return cmd
+}
+
+func (o *uiOptions) run(ctx context.Context, con *console.Console, args []string) error {
+	var id string
+	store, err := journal.StoreFor(".")
+	if err == nil && len(args) > 0 {
+		id, err = store.Find(args[0], false)
+	}
+	if err != nil {
+		return err
+	}
+	server, err := web.Listen(ctx, store, int(o.port), func(news string) { fmt.Fprintln(con.Err, diag.Printable(news)) })
+	if err != nil {
+		return err
+	}
+	if o.format == formatJSON {
+		err = writeJSON(con.Out, map[string]string{"url": server.URL(id)})
+	} else {
+		_, err = fmt.Fprintln(con.Out, server.URL(id))
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(con.Err, "Open that address to see the runs of %s. Ctrl-C stops the page.\n", diag.OneLine(store.Root))
+	interrupted, err := server.Serve(ctx)
+	if err == nil && interrupted {
+		return exitInterrupted
+	}
+	return err
+}

@@ -1,0 +1,73 @@
+// The pane beside the graph, for whatever is selected.
+import { callList, exchange } from './calls.js';
+import { h } from './dom.js';
+import { gate } from './gate.js';
+import { link, load, route, runPath } from './state.js';
+import { conversation } from './talk.js';
+import { teamPart, teamTabs } from './team.js';
+import { prose, values } from './value.js';
+import { alert, duration, empty, facts, isFinished, loaded, number, pill, tabs, usd } from './widgets.js';
+
+export function detail(run, at) {
+  const sheet = (title, note, ...body) => h('.sheet', { key: at }, h('header', h('h2', title), note && h('p.muted', note)), h('.body', body));
+  switch (at) {
+    case 'input':
+      return sheet('Input', run.description, fetched('input', ''));
+    case 'output':
+      return sheet('Output', null, isFinished(run.status) ? fetched('output', '') : empty('The output appears here when the run ends.'));
+    case 'calls':
+      return sheet('Calls', null, callList('', run.tally));
+    default:
+      return loaded(load(`node ${at}`, runPath('/node', { at })), (node) => step(run, node));
+  }
+}
+
+// Values never change, so each is fetched once.
+function fetched(of, at) {
+  const id = `${of} ${at}`;
+  return loaded(load(id, runPath(`/values/${of}`, { at }), 'once'), (named) =>
+    (named.some(({ value }) => Object.keys(value ?? {}).length > 0) ? values(named, id) : empty(`There is no ${of === 'about' ? 'material' : of}.`)));
+}
+
+function step(run, node) {
+  const sheet = h('.sheet', { key: node.key }, heading(run, node), node.call ? exchange(node) : parts(run, node));
+  return node.team ? h('.with-talk', { key: node.key }, sheet, conversation(run, node)) : sheet;
+}
+
+function heading(run, node) {
+  const { call } = node;
+  const name = { round: `${node.name}, round ${number(node.round)}`, item: `${node.name}: ${node.item}` }[node.kind] ?? node.name;
+  const isReal = run.mode !== 'dry' && !call?.origin;
+  return h('header',
+    h('.title', h('h2', name), pill(node.status), call?.origin && h('span.tag', call.origin), node.id !== name && h('span.muted.mono', node.id)),
+    node.does && h('p.muted', node.does),
+    !node.team && !node.question && facts(
+      !call && node.tally.calls > 0 && ['Calls', number(node.tally.calls)],
+      call?.item && ['For', call.item],
+      call?.model && ['Model', call.model],
+      call && ['Tries', call.tries],
+      isReal && !run.hosted && node.tally.calls > 0 && ['Cost', usd(node.tally.usd)],
+      isReal && isFinished(node.status) && ['Time', duration(node.took_ms)]),
+    node.status === 'failed' && !call && alert(node.reason));
+}
+
+function parts(run, node) {
+  const entries = [
+    node.question && ['gate', 'Decision'],
+    ...(node.team ? teamTabs(node.team) : []),
+    node.has_output && !(node.question && node.tally.calls === 0) && ['output', 'Output'],
+    node.tally.calls > 0 && ['calls', 'Calls', node.tally.calls],
+    (node.rules || node.outcome) && !node.team && !node.question && ['rules', 'Rules'],
+  ].filter(Boolean);
+  const [tab] = entries.find(([name]) => name === route().tab) ?? entries[0] ?? [];
+  const views = {
+    gate: () => gate(run, node, fetched('about', node.key)),
+    output: () => fetched('output', node.key),
+    calls: () => callList(node.key, node.tally),
+    rules: () => [node.outcome && prose(node.outcome, 'outcome'), h('ul.items', node.rules?.map((rule) => h('li', rule)))],
+  };
+  return [
+    entries.length > 1 && tabs(entries, tab, (name) => link({ at: node.key, tab: name })),
+    h('.body', { key: tab }, tab ? (views[tab]?.() ?? teamPart(node, tab)) : empty('No call has been made here.')),
+  ];
+}

@@ -1,0 +1,62 @@
+import { h } from './dom.js';
+import { link, post, remember } from './state.js';
+import { prose } from './value.js';
+import { alert } from './widgets.js';
+
+const consequences = { continue: 'goes on', abort: 'ends the run', exit: 'leaves the cycle', repeat: 'starts another round' };
+
+/** Shows a person's gate: the question, the answer or the form for it, and what is being decided. */
+export function gate(run, node, about) {
+  const [draft, setDraft] = remember(`gate ${node.id}`, { choice: '', comment: '' });
+  const posted = run.gates.find((open) => open.id === node.id)?.answer;
+  const answer = node.decided ?? posted;
+  return [
+    h('.question', { class: !answer && 'open' },
+      h('h3', node.question.ask || 'Which way should the run go?'),
+      node.item && h('p.muted', `For ${node.item}`),
+      answer ? answered(run, node, answer) : (run.read_only ? h('p.muted', `It cannot be answered here: ${run.read_only}.`) : form(run, node, draft, setDraft)),
+      alert(draft.error)),
+    h('h3.label', node.decided ? 'What was decided on' : 'What is being decided'),
+    about,
+  ];
+}
+
+function answered(run, node, { choice, comment, origin }) {
+  const waitsFor = run.hosted ? 'Claude Code takes it up at the session’s next step.' : 'The run takes it up when it goes on.';
+  return [
+    h('p', 'Chose ', h('b', choice), origin && [' ', h('span.tag', origin)], !node.decided && h('span.muted', `. ${waitsFor}`)),
+    comment && prose(comment, `comment ${node.id}`),
+  ];
+}
+
+// No choice is made for the person, and choosing sends nothing, so a stray click approves nothing.
+function form(run, node, draft, setDraft) {
+  const edit = (change) => {
+    // The page must not move on to another gate under their hands.
+    history.replaceState(null, '', link({ at: node.key }));
+    setDraft({ ...draft, ...change, error: null });
+  };
+  const submit = async (event) => {
+    event.preventDefault();
+    if (draft.sending) return;
+    setDraft({ ...draft, sending: true });
+    try {
+      await post('/answer', { gate: node.id, choice: draft.choice, comment: draft.comment.trim() });
+      if (location.hash === link({ at: node.key }, run.run)) location.hash = link();
+    } catch (error) {
+      setDraft({ ...draft, error: error.message });
+    }
+  };
+  const choice = ({ name, then }) => h('label.choice',
+    h('input', { type: 'radio', name: 'choice', value: name, required: true, checked: name === draft.choice, onchange: () => edit({ choice: name }) }),
+    h('span', h('b', name), h('span.sub', consequences[then])));
+  return h('form', { key: node.id, onsubmit: submit },
+    h('.choices', { role: 'radiogroup', 'aria-label': 'Choices' }, node.question.choices.map(choice)),
+    h('textarea', {
+      name: 'comment', rows: 2, placeholder: 'A comment, which the next phase sees', 'aria-label': 'Comment',
+      value: draft.comment, oninput: (event) => edit({ comment: event.target.value }),
+    }),
+    h('.actions',
+      h('button.primary', { disabled: draft.sending }, 'Answer'),
+      run.status === 'waiting' && !run.hosted && h('span.sub', 'If no process is driving the run, it goes on in hubspoke ui.')));
+}

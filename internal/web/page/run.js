@@ -1,0 +1,61 @@
+import { detail } from './detail.js';
+import { h } from './dom.js';
+import { graph } from './graph.js';
+import { link, load, route, runPath } from './state.js';
+import { composer, unheard } from './talk.js';
+import { alert, brand, count, duration, facts, icon, isFinished, loaded, modeName, number, pill, usd, when } from './widgets.js';
+
+export function runPage() {
+  const slot = load('overview', runPath(''));
+  const run = slot.data;
+  if (!run) return { title: 'hubspoke', view: h('.page', h('header.top', brand()), h('main.runs', loaded(slot))) };
+
+  const at = route().at ?? whereTheActionIs(run);
+  const view = h('.page.run', { key: run.run },
+    h('button.skip', { onclick: () => document.getElementById('detail').focus() }, 'Skip to the details'),
+    header(run),
+    h('.notices', alert(slot.error ?? run.problem), notices(run, at)),
+    h('main.panes',
+      h('section.canvas', { 'aria-label': 'Graph' },
+        graph(run, at),
+        run.can_hear && !run.team && h('.ahead', h('h2', 'For the swarm ahead'), unheard(run), composer(run))),
+      h('section.detail', { id: 'detail', tabindex: -1, 'aria-label': 'Details' }, detail(run, at))));
+  return { title: `${run.open_gates > 0 ? 'Needs an answer · ' : ''}${run.pattern} · hubspoke`, seq: run.seq, view };
+}
+
+// Until the person picks something, the details follow the run.
+function whereTheActionIs(run) {
+  const gate = run.gates.find((open) => !open.answer) ?? run.gates[0];
+  return gate?.key ?? run.team ?? (isFinished(run.status) ? 'output' : 'calls');
+}
+
+function header(run) {
+  const { spent, budget } = run;
+  const cap = (text) => h('span.muted', ` / ${text}`);
+  const ms = (spent.time_ns ?? 0) / 1e6 + (run.status === 'running' ? Math.max(Date.now() - run.updated, 0) : 0);
+  const isReal = run.mode !== 'dry';
+  return h('header.top',
+    brand(),
+    h('.title',
+      h('h1', h('a', { href: link(), title: 'Follow the run' }, run.pattern)),
+      h('span', { id: 'status', role: 'status' }, pill(run.status)),
+      h('span.tag', modeName(run.mode)),
+      h('span.muted.mono.wide', { title: `Started ${when(run.created)}` }, run.run)),
+    facts(
+      ['Calls', h('a', { href: link({ at: 'calls' }), title: 'List every call' }, number(run.tally.calls))],
+      isReal && !run.hosted && ['Cost', usd(spent.usd ?? 0), budget.usd && cap(usd(budget.usd))],
+      isReal && ['Time', duration(ms), budget.time_ns && cap(duration(budget.time_ns / 1e6))]));
+}
+
+function notices(run, at) {
+  const gates = run.gates.filter((gate) => gate.key !== at && !gate.answer);
+  const further = run.open_gates - run.gates.length;
+  return [
+    run.fork && h('p.notice', h('span', 'Forked from ', h('a', { href: link({}, run.fork.run) }, run.fork.run), ` at ${run.fork.from}.`)),
+    (run.reason || run.next) && h('p.notice', { class: run.status === 'failed' ? 'bad' : 'warn' },
+      icon(run.status), h('span', run.reason || 'Its process ended while calls were under way.'), run.next && h('code', run.next.replace(/\s+/g, ' '))),
+    gates.map((gate) => h('p.notice.warn', { key: gate.id },
+      icon('waiting'), h('span', h('b', gate.id), ' ', gate.ask), h('a', { href: link({ at: gate.key }) }, run.read_only ? 'Show' : 'Answer'))),
+    further > 0 && h('p.notice.warn', `${count(further, 'more gate')} open.`),
+  ];
+}

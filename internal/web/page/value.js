@@ -1,0 +1,95 @@
+// Shows what users and models wrote. Each `id` names a place on the page, to remember what is unfolded there.
+import { h } from './dom.js';
+import { remember } from './state.js';
+import { number, pill } from './widgets.js';
+
+const firstCharacters = 20_000;
+const firstItems = 30;
+const mostStyledLines = 2000;
+
+const isObject = (value) => value !== null && typeof value === 'object' && !Array.isArray(value) && !JSON.isRawJSON?.(value);
+const isBlank = (value) => value == null || value === '' || value.length === 0;
+
+function clipped(text, id, view) {
+  const [whole, setWhole] = remember(`whole ${id}`, false);
+  if (whole || text.length <= firstCharacters) return view(text);
+  return [view(`${text.slice(0, firstCharacters)}…`), h('button.small', { onclick: () => setWhole(true) }, `Show all ${number(text.length)} characters`)];
+}
+
+export const code = (text, id) => clipped(text, id, (part) => h('pre', part));
+
+/** Shows text with every character as written. Markdown is not interpreted; its headings and tables are only set off. */
+export function prose(text, id) {
+  return clipped(text, id, (part) => {
+    const blocks = part.split(/(^```[^]*?^```.*\n?|^#{1,6} .*\n?|(?:^\|.*\n?){2,500})/m, mostStyledLines + 1);
+    if (blocks.length > mostStyledLines) return h('.prose', part);
+    return h('.prose', blocks.map((block, i) => (i % 2 === 0 ? block : h(block.startsWith('#') ? 'span.heading' : 'span.fixed', block))));
+  });
+}
+
+/** Shows a title whose content is built only once it is opened. */
+export function fold(title, id, content, openAtFirst = false) {
+  const [open, setOpen] = remember(`open ${id}`, openAtFirst);
+  return h('details', { open, ontoggle: (event) => setOpen(event.target.open) }, h('summary', title), open && h('.folded', content()));
+}
+
+function some(items, id, view) {
+  const [shown, setShown] = remember(`shown ${id}`, firstItems);
+  return [
+    items.slice(0, shown).map((item, i) => h('li', view(item, `${id}.${i}`))),
+    items.length > shown && h('li.rest', h('button.small', { onclick: () => setShown(shown * 3) }, `Show more of ${number(items.length)}`)),
+  ];
+}
+
+/** Shows outputs, under their names if there are several. */
+export function values(named, id) {
+  return named.map(({ name, value: content }) => h('.value', named.length > 1 && h('h3.source', name), value(content, `${id} ${name}`)));
+}
+
+export function value(content, id) {
+  if (typeof content === 'string') return prose(content, id);
+  if (Array.isArray(content)) return h('ul.items', some(content, id, value));
+  return isObject(content) ? result(content, id) : h('code', JSON.stringify(content));
+}
+
+// A result leads with its verdict and summary. Any field may hold anything, since an input is shown this way too.
+function result(object, id) {
+  const rest = { ...object };
+  const take = (name, fits) => {
+    const field = rest[name];
+    return fits(field) && delete rest[name] && field;
+  };
+  const verdict = take('verdict', (field) => field === 'pass' || field === 'fail');
+  const summary = take('summary', (field) => typeof field === 'string');
+  const findings = take('findings', (field) => Array.isArray(field) && field.every((item) => typeof item?.message === 'string'));
+  return h('.result',
+    verdict && h('p', pill(verdict)),
+    summary && prose(summary, `${id}.summary`),
+    findings?.length > 0 && h('.field', h('h4', 'findings', h('span.count', number(findings.length))), h('ul.findings', some(findings, `${id}.findings`, finding))),
+    Object.entries(rest).map(([name, content]) => !isBlank(content) && field(name, content, `${id}.${name}`)));
+}
+
+function field(name, content, id) {
+  if (Array.isArray(content) && content.every(isObject)) {
+    return h('.field', h('h4', name, h('span.count', number(content.length))), h('ul.parts', some(content, id, part)));
+  }
+  const isShort = typeof content === 'string' ? content.length < 60 && !content.includes('\n') : typeof content !== 'object';
+  return h('.field', { class: isShort && 'short' }, h('h4', name), value(content, id));
+}
+
+// One of the hub's results, sections, tasks or files is folded under its name.
+function part(object, id) {
+  const title = ['worker', 'phase', 'path', 'id'].map((name) => object[name]).find((name) => typeof name === 'string');
+  if (!title) return result(object, id);
+  const about = [object.item, object.verdict, object.status].filter((word) => ['string', 'number'].includes(typeof word)).join(' · ');
+  return fold([h('b', title), h('span.muted', about.slice(0, 120))], id, () => result(object, id));
+}
+
+function finding({ message, severity, location, pattern_class: kind, sources, ...rest }, id) {
+  const tone = ['critical', 'high', 'error'].includes(severity) ? 'bad' : ['medium', 'warning'].includes(severity) ? 'warn' : 'quiet';
+  const about = [location, kind, sources].flat().filter((word) => !isBlank(word)).map((word) => (typeof word === 'string' ? word : JSON.stringify(word)));
+  return [
+    h('span.pill', { class: tone }, typeof severity === 'string' ? severity : 'note'),
+    h('', prose(message, id), h('.sub', about.slice(0, firstItems).join(' · '), about.length > firstItems && ' …'), Object.keys(rest).length > 0 && result(rest, id)),
+  ];
+}
