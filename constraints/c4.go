@@ -27,7 +27,7 @@ func checkC4(p *pass) {
 				"remove background: true, or give the agent only tools that read")).errorIf(certain).on(p.Holds(BackgroundDenies))
 		}
 		for _, entry := range agent.Tools.Listed {
-			if slices.Contains(claudecode.ForegroundTools, entry) {
+			if slices.Contains(claudecode.ForegroundTools, entry) || entry == "AskUserQuestion" {
 				p.report(foregroundTool, atName(agent.Header.Get("tools"), entry, "a background agent never gets "+entry,
 					"remove the tool, and use it from the main thread")).on(p.Holds(BackgroundLosesTools)).about(entry)
 			}

@@ -3,7 +3,9 @@ package constraints
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"hubspoke/internal/claudecode"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/prose"
 )
@@ -41,10 +43,8 @@ func reportForkAgent(p *pass, skill *Node, name string) {
 		p.suggest(name, true, "add the agent, or name one that exists"))).on(p.Holds(ForkAgentFallsBack)).about(name)
 	if own := p.ownAgent(p.root, name); own != nil {
 		finding.renaming(value, name, own.QualifiedName()).Fix = fmt.Sprintf("write %q", own.QualifiedName())
-	} else if severity := p.unresolvedSeverity(name); severity != diag.Warning || p.root.Name == "" {
-		finding.as(severity)
-	} else if owner, _ := p.owner(p.root, name); owner != nil {
-		finding.as(diag.Warning)
+	} else if p.root.Kind == claudecode.Loose || strings.Contains(name, ":") {
+		finding.as(p.unresolvedSeverity(name))
 	}
 }
 

@@ -109,7 +109,8 @@ func checkListedTools(p *pass, agent *Node, value *yamltree.Node) {
 	var withheld, patterns []string
 	for _, entry := range listed {
 		tool := claudecode.ToolOf(entry)
-		if slices.Contains(claudecode.MainThreadTools, tool) && (tool != "ExitPlanMode" || agent.Field("permissionMode") != "plan") {
+		if slices.Contains(claudecode.MainThreadTools, tool) && (tool != "ExitPlanMode" || agent.Field("permissionMode") != "plan") &&
+			(tool != "AskUserQuestion" || !claudecode.IsTrue(agent.Header.Get("background"))) {
 			withheld = append(withheld, entry)
 		}
 		if tool != "Agent" && hasPattern(entry) && claudecode.IsBuiltInTool(tool) && !slices.Contains(listed, tool) {

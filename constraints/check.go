@@ -17,6 +17,8 @@ type pass struct {
 	root     *claudecode.Root
 	target   versions.Set
 	findings []*Finding
+	// once holds what reportOnce has reported, by rule, file and subject.
+	once map[[3]string]*Finding
 }
 
 // report adds an error that bites on every targeted version. The caller may then narrow it.
@@ -25,6 +27,19 @@ func (p *pass) report(rule string, mistake diag.Diagnostic) *Finding {
 	finding := &Finding{Diagnostic: mistake, Versions: p.target, Related: []Related{}}
 	p.findings = append(p.findings, finding)
 	return finding
+}
+
+// reportOnce is report, except that a repeat of a subject in one file becomes a related place of the first.
+func (p *pass) reportOnce(rule, subject string, mistake diag.Diagnostic) *Finding {
+	key := [...]string{rule, mistake.File, subject}
+	if earlier := p.once[key]; earlier != nil {
+		return earlier.see(mistake.Position, "also here")
+	}
+	if p.once == nil {
+		p.once = map[[3]string]*Finding{}
+	}
+	p.once[key] = p.report(rule, mistake).about(subject)
+	return p.once[key]
 }
 
 func (p *pass) results() []Finding {
@@ -63,7 +78,7 @@ func (p *pass) where(keep func(*Node) bool) iter.Seq[*Node] {
 func Check(graph *Graph, table Table, target func(path string) versions.Set) []Finding {
 	rules := []func(*pass){
 		checkC1, checkC2, checkC3, checkC4, checkC5, checkC6, checkC7, checkC8, checkC9,
-		checkHeaders, checkAgents, checkSkills, checkHooks, checkManifest, checkFiles,
+		checkHeaders, checkAgents, checkSkills, checkHooks, checkServers, checkManifest, checkFiles,
 	}
 	findings := slices.Concat(parallel.Map(graph.Roots, func(root *claudecode.Root) []Finding {
 		p := &pass{Table: table, Graph: graph, root: root, target: target(root.Dir)}

@@ -57,6 +57,8 @@ const (
 	AgentsListReplaces        FactID = "agents-list-replaces"
 	BOMLosesManifest          FactID = "bom-loses-manifest"
 	BOMLosesHooks             FactID = "bom-loses-hooks"
+	MalformedServerDropped    FactID = "malformed-server-dropped"
+	ManifestFolderIgnored     FactID = "manifest-folder-ignored"
 )
 
 // Facts returns the built-in table. Each call returns a new copy.
@@ -274,6 +276,14 @@ func Facts() Table {
 		{
 			ID: BOMLosesHooks, Topic: "file", Holds: always, Measured: three,
 			Statement: "A byte order mark in a plugin's hook file loses all its hooks.",
+		},
+		{
+			ID: MalformedServerDropped, Topic: "mcp", Holds: always, Measured: releases(150, 217, 358),
+			Statement: "An MCP server with no `command`, or with a `url` but no `type`, is dropped, as is a plugin's `.mcp.json` with a byte order mark.",
+		},
+		{
+			ID: ManifestFolderIgnored, Topic: "manifest", Holds: always, Measured: releases(150, 217, 358),
+			Statement: "Agents, skills and hooks inside `.claude-plugin` are not found.",
 		},
 	}}
 }

@@ -75,7 +75,7 @@ func (f *Finding) see(at diag.Position, message string) *Finding {
 
 // replacing adds an edit, provided that old really stands at the position.
 func (f *Finding) replacing(source *diag.Source, at diag.Position, old, replacement string) *Finding {
-	start := claudecode.Offset(&yamltree.Node{Source: source, Line: at.Line, Column: at.Column})
+	start := source.Offset(at)
 	if strings.HasPrefix(source.Text[start:], old) {
 		f.Edits = append(f.Edits, frontmatter.Repair{Start: start, End: start + len(old), Text: replacement})
 	}

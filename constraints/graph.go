@@ -3,10 +3,8 @@ package constraints
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"hubspoke/internal/claudecode"
 	"hubspoke/internal/diag"
@@ -25,7 +23,6 @@ type Node struct {
 	preloaded     bool
 	headlessCalls []int
 	creations     []prose.Creation
-	lineStarts    []int
 }
 
 // Graph resolves the names by which definitions refer to each other.
@@ -105,12 +102,6 @@ func (g *Graph) read(n *Node) *Node {
 		n.Orders = reader.Orders(n.Body)
 	}
 	n.creations = reader.Creations(n.Body)
-	if len(n.Orders)+len(n.headlessCalls)+len(n.creations) > 0 {
-		offset := 0
-		for line := range strings.Lines(n.Text) {
-			n.lineStarts, offset = append(n.lineStarts, offset), offset+len(line)
-		}
-	}
 	return n
 }
 
@@ -223,9 +214,8 @@ func (g *Graph) CanDispatch(n *Node) bool {
 
 // at returns a mistake at an offset in the body.
 func (n *Node) at(offset int, message, fix string) diag.Diagnostic {
-	offset += len(n.Text) - len(n.Body)
-	line := sort.SearchInts(n.lineStarts, offset+1)
-	return n.Mistake(line, 1+utf8.RuneCountInString(n.Text[n.lineStarts[line-1]:offset]), message, fix)
+	line, column := n.Locate(len(n.Text) - len(n.Body) + offset)
+	return n.Mistake(line, column, message, fix)
 }
 
 // Position returns the place of an offset in the body.

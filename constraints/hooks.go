@@ -186,16 +186,3 @@ func checkScripts(p *pass, hook claudecode.Hook) {
 		}
 	}
 }
-
-// reportOnce is report, except that a repeat of a subject in one file becomes a related place of the first.
-func (p *pass) reportOnce(rule, subject string, mistake diag.Diagnostic) *Finding {
-	for _, earlier := range slices.Backward(p.findings) {
-		if earlier.File != mistake.File {
-			break
-		}
-		if earlier.Rule == rule && earlier.Subject == subject {
-			return earlier.see(mistake.Position, "also here")
-		}
-	}
-	return p.report(rule, mistake).about(subject)
-}

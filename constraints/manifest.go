@@ -17,6 +17,7 @@ const (
 	invalidManifest    = "manifest/invalid"
 	missingPath        = "manifest/missing-path"
 	unlistedAgent      = "manifest/unlisted-agent"
+	misplacedFolder    = "manifest/misplaced-folder"
 	hooksDeclaredTwice = "hooks/declared-twice"
 )
 
@@ -43,6 +44,13 @@ func checkManifest(p *pass) {
 	}
 	checkMetadata(p, manifest)
 	checkUnlistedAgents(p)
+	inner := path.Dir(manifest.Name)
+	for _, folder := range []string{"agents", "commands", "skills", "hooks"} {
+		if p.Tree.Lists(inner, folder) && len(p.root.Declared(folder)) == 0 && (folder != "hooks" || p.Tree.Lists(path.Join(inner, folder), "hooks.json")) {
+			p.report(misplacedFolder, manifest.Value.Mistake(fmt.Sprintf("nothing loads from .claude-plugin/%s", folder), "move the folder up, beside .claude-plugin")).
+				errorIf(!p.Tree.Lists(p.root.Dir, folder)).on(p.Holds(ManifestFolderIgnored)).about(folder)
+		}
+	}
 }
 
 // invalid reports a mistake for which the given versions refuse the whole plugin.
@@ -106,9 +114,9 @@ func removal(object, value *yamltree.Node) []frontmatter.Repair {
 	if at < 0 || len(object.Pairs) == 1 {
 		return nil
 	}
-	text, start := object.Source.Text, claudecode.Offset(object.Pairs[at].Key)
+	text, start := object.Source.Text, object.Source.Offset(object.Pairs[at].Key.Position())
 	if at+1 < len(object.Pairs) {
-		return []frontmatter.Repair{{Start: start, End: claudecode.Offset(object.Pairs[at+1].Key)}}
+		return []frontmatter.Repair{{Start: start, End: object.Source.Offset(object.Pairs[at+1].Key.Position())}}
 	}
 	end := len(strings.TrimRight(text[:strings.LastIndexByte(text, '}')], " \t\r\n"))
 	return []frontmatter.Repair{{Start: strings.LastIndexByte(text[:start], ','), End: end}}

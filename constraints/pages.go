@@ -43,7 +43,7 @@ type ExampleFile struct {
 // Topics returns every page, in reading order.
 var Topics = sync.OnceValue(func() []Topic {
 	var topics []Topic
-	for id := range strings.FieldsSeq("C1 C2 C3 C4 C5 C6 C7 C8 C9 header agent skill hooks manifest marketplace file suppression library") {
+	for id := range strings.FieldsSeq("C1 C2 C3 C4 C5 C6 C7 C8 C9 header agent skill hooks mcp manifest marketplace file suppression library") {
 		page, _ := pages.ReadFile("pages/" + id + ".md")
 		sections := strings.Split(strings.ReplaceAll(string(page), "\r\n", "\n"), "\n## ")
 		title, reason, _ := strings.Cut(strings.TrimPrefix(sections[0], "# "), "\n")

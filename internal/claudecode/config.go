@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"hubspoke/internal/diag"
-	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/yamltree"
 )
 
@@ -61,7 +60,7 @@ func (t *Tree) ReadConfig(name string, role Role) *Config {
 		config.Value = value
 		return config
 	}
-	line, column := frontmatter.Locate(file.Text, offset)
+	line, column := file.Locate(offset)
 	config.Mistake = new(file.Mistake(line, column, problem, "write strict JSON: no comments, no comma after a last item, double quotes only"))
 	return config
 }
@@ -111,19 +110,6 @@ func (r *jsonReader) value() *yamltree.Node {
 		_, _ = r.Token() // the closing bracket
 	}
 	return node
-}
-
-// Offset returns the byte at which a node starts in its source.
-func Offset(n *yamltree.Node) int {
-	rest := n.Source.Text
-	for range n.Line - 1 {
-		_, rest, _ = strings.Cut(rest, "\n")
-	}
-	for range n.Column - 1 {
-		_, size := utf8.DecodeRuneInString(rest)
-		rest = rest[size:]
-	}
-	return len(n.Source.Text) - len(rest)
 }
 
 // Text returns a scalar's text, or "" for anything else.

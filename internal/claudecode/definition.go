@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"fmt"
 	"path"
 	"strings"
 
@@ -39,8 +40,14 @@ func (d *Definition) Path() string { return d.File.Name }
 
 func (d *Definition) parse(file *File) {
 	d.File, d.Reading = file, frontmatter.Read(file.Source, frontmatter.Newest)
-	if d.Document = d.Reading.Document; d.Reading.Damage != frontmatter.Intact {
+	if d.Document = d.Reading.Document; d.Reading.Damage != frontmatter.Intact && d.Reading.Damage != frontmatter.TooLarge {
 		d.Document, _ = frontmatter.Salvage(file.Source)
+	}
+	for _, key := range []string{"tools", "disallowedTools", "allowed-tools", "skills"} {
+		if value := d.Header.Get(key); len(frontmatter.Names(value)) > MaxNames {
+			d.Header, d.Reading.Damage = nil, frontmatter.TooLarge
+			d.Reading.Mistake = value.Mistake(fmt.Sprintf("%s has more than the limit of %d names", key, MaxNames), "shorten the list")
+		}
 	}
 	d.Name = d.NameFrom(d.Header)
 }

@@ -18,7 +18,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"hubspoke/internal/diag"
-	"hubspoke/internal/textfile"
 )
 
 // Encoding is how a file was saved.
@@ -31,6 +30,13 @@ const (
 	UTF16
 	// NotUnicode is anything else, such as Shift JIS. The client replaces what it cannot decode.
 	NotUnicode
+)
+
+// The limits on one file, which are several times what a model's context holds, and on the names in one field.
+const (
+	MaxBytes = 8 << 20
+	MaxLines = 100_000
+	MaxNames = 1000
 )
 
 // BOM is the byte order mark of UTF-8.
@@ -141,9 +147,12 @@ func readLimited(into *bytes.Buffer, fsys fs.FS, name string) error {
 	}
 	defer file.Close()
 	into.Reset()
-	size, err := into.ReadFrom(io.LimitReader(file, textfile.MaxBytes+1))
-	if size > textfile.MaxBytes {
-		return fmt.Errorf("it is larger than the limit of %d MiB", textfile.MaxBytes>>20)
+	size, err := into.ReadFrom(io.LimitReader(file, MaxBytes+1))
+	if size > MaxBytes {
+		return fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
+	}
+	if size > MaxLines && bytes.Count(into.Bytes(), []byte("\n")) > MaxLines {
+		return fmt.Errorf("it is longer than the limit of %d lines", MaxLines)
 	}
 	return err
 }
@@ -162,82 +171,4 @@ func decode(data []byte) (string, Encoding) {
 		return string(text), UTF8WithBOM
 	}
 	return string(data), UTF8
-}
-
-// entry is a file or folder in a listing, with links resolved.
-type entry struct {
-	path          string
-	isDir, isLink bool
-}
-
-// Entries returns all that is in a folder, ignored or not, or nothing if there is no such folder.
-func (t *Tree) Entries(dir string) []fs.DirEntry {
-	listing, _ := t.listings.LoadOrStore(dir, sync.OnceValue(func() []fs.DirEntry {
-		entries, _ := fs.ReadDir(t.FS, dir)
-		return entries
-	}))
-	return listing.(func() []fs.DirEntry)()
-}
-
-// Lists reports whether a folder has an entry of the given name.
-func (t *Tree) Lists(dir, name string) bool {
-	_, found := slices.BinarySearchFunc(t.Entries(dir), name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
-	return found
-}
-
-func (t *Tree) list(dir string) []entry {
-	found := t.Entries(dir)
-	if len(found) == 0 && t.Lists(path.Dir(dir), path.Base(dir)) && !t.Ignored(dir, true) {
-		if _, err := fs.ReadDir(t.FS, dir); err != nil && (errors.Is(err, fs.ErrPermission) || t.isLink(dir)) {
-			t.unreadable(dir, err)
-		}
-	}
-	var entries []entry
-	for _, item := range found {
-		e, mode := entry{path: path.Join(dir, item.Name()), isLink: item.Type()&fs.ModeSymlink != 0}, item.Type()
-		if t.Ignored(e.path, item.IsDir()) {
-			continue
-		}
-		if e.isLink {
-			info, err := fs.Stat(t.FS, e.path)
-			if err != nil {
-				t.unreadable(e.path, err)
-				continue
-			}
-			mode = info.Mode()
-		}
-		if e.isDir = mode.IsDir(); e.isDir || mode.IsRegular() {
-			entries = append(entries, e)
-		}
-	}
-	return entries
-}
-
-func (t *Tree) isLink(name string) bool {
-	info, err := fs.Lstat(t.FS, name)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
-}
-
-// Markdown returns the Markdown files in a folder and beneath it.
-func (t *Tree) Markdown(dir string) []string { return t.markdown(dir, true) }
-
-// markdown follows one link to a folder on each path, so that a loop of links ends.
-func (t *Tree) markdown(dir string, followLinks bool) []string {
-	var files []string
-	for _, e := range t.list(dir) {
-		switch name := path.Base(e.path); {
-		case !e.isDir && isMarkdown(name):
-			files = append(files, e.path)
-		case e.isDir && (followLinks || !e.isLink) && name != ".git" && name != "node_modules":
-			files = append(files, t.markdown(e.path, followLinks && !e.isLink)...)
-		}
-	}
-	return files
-}
-
-func isMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
-
-// Within reports whether a path is dir or lies beneath it.
-func Within(name, dir string) bool {
-	return dir == "." || strings.HasPrefix(name, dir) && (len(name) == len(dir) || name[len(dir)] == '/')
 }

@@ -4,6 +4,7 @@
 package frontmatter
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -77,7 +78,7 @@ func Read(source *diag.Source, dialect Dialect) Reading {
 	text := source.Text
 	reading := Reading{Document: Document{Body: text, BodyLine: 1}, Strict: true}
 	damaged := func(damage Damage, offset int, message, fix string) Reading {
-		line, column := Locate(text, offset)
+		line, column := source.Locate(offset)
 		reading.Damage, reading.Mistake = damage, source.Mistake(line, column, message, fix)
 		return reading
 	}
@@ -108,7 +109,9 @@ func Read(source *diag.Source, dialect Dialect) Reading {
 
 	var err error
 	reading.Header, reading.Strict, err = parseLeniently(source, text[start:end], 1+strings.Count(text[:start], "\n"), dialect)
-	if _, closed := closingFence(text, end); closed && text[end-1] != '\n' {
+	if refusal, refused := errors.AsType[pastLimit](err); refused {
+		reading.Damage, reading.Mistake = TooLarge, refusal.List[0]
+	} else if _, closed := closingFence(text, end); closed && text[end-1] != '\n' {
 		damaged(Cut, end, "the header ends at this ---, and the rest of it is dropped", "write the dashes another way, such as — or --")
 		if err != nil {
 			reading.Damage, reading.Mistake.Message = Unreadable, "the header ends at this ---, which leaves it unreadable"
@@ -163,12 +166,6 @@ func startsWithKey(text string) bool {
 	line, _, _ := strings.Cut(strings.TrimLeft(text, " \r\n"), "\n")
 	key, _, found := splitField(line)
 	return found && isFieldName(key)
-}
-
-// Locate turns a byte offset into a line and a column.
-func Locate(text string, offset int) (line, column int) {
-	before := text[:offset]
-	return 1 + strings.Count(before, "\n"), 1 + len([]rune(before[strings.LastIndexByte(before, '\n')+1:]))
 }
 
 // CutValues returns a mistake for each description that YAML ends early at something like " #12".

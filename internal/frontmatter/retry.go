@@ -1,6 +1,7 @@
 package frontmatter
 
 import (
+	"errors"
 	"strings"
 
 	"hubspoke/internal/diag"
@@ -10,6 +11,9 @@ import (
 // parseLeniently parses a header, with the client's further tries. strict reports that the first one settled it.
 func parseLeniently(source *diag.Source, text string, firstLine int, dialect Dialect) (header *yamltree.Node, strict bool, err error) {
 	header, err = parseYAML(source, text, firstLine)
+	if _, refused := errors.AsType[pastLimit](err); refused {
+		return nil, true, err
+	}
 	if strict = err == nil; !strict {
 		header, _, err = retry(source, text, firstLine, dialect)
 	}

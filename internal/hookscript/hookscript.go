@@ -2,6 +2,7 @@
 package hookscript
 
 import (
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -18,6 +19,7 @@ import (
 const (
 	maxScripts     = 16
 	maxScriptBytes = 1 << 20
+	maxScriptWords = 30_000
 )
 
 // Script is a file in the tree that a hook's own command starts.
@@ -114,7 +116,7 @@ var patterns = sync.OnceValue(func() (p struct{ block, exit, branch, state, outp
 
 func parse(text string) *syntax.File {
 	// The parser recurses, so text that could nest without end is left unread.
-	if len(text) > maxScriptBytes || strings.Count(text, "(")+strings.Count(text, "{") > 20_000 {
+	if len(text) > maxScriptBytes || len(strings.Fields(text))+strings.Count(text, "(")+strings.Count(text, "{") > maxScriptWords {
 		return nil
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
@@ -130,10 +132,10 @@ func (r *reader) script(name string, conditional bool) {
 	}
 	r.seen = append(r.seen, name)
 	var file *claudecode.File
-	if len(r.seen) <= maxScripts {
+	if info, err := fs.Stat(r.Tree.FS, name); err == nil && info.Size() <= maxScriptBytes && len(r.seen) <= maxScripts {
 		file = r.Tree.Read(name)
 	}
-	if file == nil || file.Err != nil || len(file.Text) > maxScriptBytes {
+	if file == nil || file.Err != nil || file.Encoding == claudecode.NotUnicode {
 		r.Stateful = true
 		return
 	}

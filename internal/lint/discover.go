@@ -18,7 +18,7 @@ type discovery struct {
 	claudecode.Workspace
 	// libraries are the folders with patterns, whose plugin is judged by its source.
 	libraries []string
-	// sources are the files of those libraries.
+	// sources are the files of those libraries, each with whether it could be read.
 	sources map[string]bool
 
 	// top is the tree's folder on disk.
@@ -45,6 +45,12 @@ func discover(fsys fs.FS, top string, scopes []string) *discovery {
 			return overlap(scope, dir) && !claudecode.Within(scope, outputOf(dir)) && !claudecode.Within(scope, path.Join(dir, ".claude"))
 		})
 	})
+	for _, dir := range d.libraries {
+		for _, name := range librarySources(d.Tree, dir) {
+			file := d.Tree.Read(name)
+			d.sources[name] = file != nil && file.Err == nil
+		}
+	}
 	for _, scope := range scopes {
 		d.addUnmarkedPlugin(scope)
 	}

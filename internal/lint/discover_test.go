@@ -66,6 +66,8 @@ func TestNoLinkLeadsOutAndNoBadFileHidesTheRest(t *testing.T) {
 		manifestPath:       "{",
 		"hooks/hooks.json": strings.Repeat("[", 100_000),
 		"agents/deep.md":   "---\ndescription: x\nkey:\n  " + strings.Repeat("[", 100_000) + "\n---\n",
+		"agents/alias.md":  "---\na: &a [" + strings.Repeat("x,", 2000) + "]\nb: [" + strings.Repeat("*a,", 2000) + "]\n---\n",
+		"agents/long.md":   strings.Repeat("\n", claudecode.MaxLines+1),
 		"agents/huge.md":   "---\ndescription: " + strings.Repeat("x", 2<<20) + "\n---\n",
 		"agents/lead.md":   nesting,
 	})
@@ -73,8 +75,10 @@ func TestNoLinkLeadsOutAndNoBadFileHidesTheRest(t *testing.T) {
 	require.NoError(t, os.Mkdir("skills", 0o755))
 	require.NoError(t, os.Symlink(".", "skills/loop"))
 	assert.Equal(t, []string{
-		manifestPath + ":1 error file/invalid-json", "agents/deep.md:4 error header/lost", "agents/huge.md:1 error file/unreadable",
-		"agents/lead.md:4 error C1/nested-dispatch", "agents/link.md:1 warning file/unreadable", "hooks/hooks.json:1 error file/invalid-json",
+		manifestPath + ":1 error file/invalid-json", "agents/alias.md:3 error file/unreadable", "agents/deep.md:4 error header/lost",
+		"agents/huge.md:1 error file/unreadable",
+		"agents/lead.md:4 error C1/nested-dispatch", "agents/link.md:1 warning file/unreadable", "agents/long.md:1 error file/unreadable",
+		"hooks/hooks.json:1 error file/invalid-json",
 	}, brief(lint(t, Options{})))
 }
 

@@ -17,7 +17,6 @@ import (
 	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/memfs"
 	"hubspoke/internal/versions"
-	"hubspoke/internal/yamltree"
 )
 
 const invalidLibrary = "library/invalid"
@@ -28,7 +27,7 @@ func librarySources(tree *claudecode.Tree, dir string) []string {
 	for _, folder := range []struct{ name, extensions string }{{"patterns", ".yaml .yml"}, {"workers", ".md"}} {
 		for _, entry := range tree.Entries(path.Join(dir, folder.name)) {
 			name := strings.ToLower(entry.Name())
-			if slices.Contains(strings.Fields(folder.extensions), path.Ext(name)) && name[0] != '.' && name != "readme.md" {
+			if slices.Contains(strings.Fields(folder.extensions), path.Ext(name)) && name[0] != '.' && name != "readme.md" && !entry.IsDir() {
 				sources = append(sources, path.Join(dir, folder.name, entry.Name()))
 			}
 		}
@@ -49,11 +48,10 @@ type build struct {
 
 // checkLibrary returns a library's mistakes, and the findings of what it would build at their source lines.
 func (c *checked) checkLibrary(dir string) []constraints.Finding {
-	for _, name := range librarySources(c.Tree, dir) {
-		c.Tree.Read(name) // so that it is counted, and its suppressions are found
-		c.sources[name] = true
-	}
 	target := func(string) versions.Set { return c.target(dir) }
+	if slices.ContainsFunc(librarySources(c.Tree, dir), func(name string) bool { return !c.sources[name] }) {
+		return c.checkUnbuilt(dir, target) // an unreadable file, which has its own finding
+	}
 	plugin, mistakes := c.compile(dir)
 	var findings []constraints.Finding
 	for _, mistake := range mistakes {
@@ -97,7 +95,7 @@ func (c *checked) compile(dir string) (*compile.Plugin, diag.List) {
 // checkUnbuilt checks the workers and skills of a library that cannot be built, so that one mistake does not hide the rest.
 func (c *checked) checkUnbuilt(dir string, target func(string) versions.Set) []constraints.Finding {
 	tree := claudecode.NewTree(c.Tree.FS)
-	files := slices.DeleteFunc(librarySources(c.Tree, dir), func(name string) bool { return path.Ext(name) != ".md" })
+	files := slices.DeleteFunc(librarySources(c.Tree, dir), func(name string) bool { return path.Ext(name) != ".md" || !c.sources[name] })
 	graph := constraints.NewGraph(&claudecode.Workspace{Tree: tree, Roots: tree.Load(claudecode.Place{Kind: claudecode.Loose, Dir: dir, Files: files})})
 	// The build would supply tools and names, and mend or refuse a header.
 	return slices.DeleteFunc(constraints.Check(graph, c.options.Table, target), func(f constraints.Finding) bool {
@@ -172,13 +170,13 @@ func (b *build) trace(built diag.Position) (at diag.Position, line string, verba
 func (b *build) traceEdits(built *claudecode.File, f *constraints.Finding) []frontmatter.Repair {
 	edits := slices.Clone(f.Edits)
 	for i, edit := range edits {
-		line, column := frontmatter.Locate(built.Text, edit.Start)
+		line, column := built.Locate(edit.Start)
 		at, _, verbatim := b.trace(diag.Position{File: built.Name, Line: line, Column: column})
 		if !verbatim || at.File != f.File || path.Ext(at.File) != ".md" {
 			return nil
 		}
 		source := b.Tree.Read(at.File).Source
-		start := claudecode.Offset(&yamltree.Node{Source: source, Line: at.Line, Column: at.Column})
+		start := source.Offset(at)
 		if !strings.HasPrefix(source.Text[start:], built.Text[edit.Start:edit.End]) {
 			return nil
 		}

@@ -155,6 +155,13 @@ func manifestExperiments() experimentSet {
 			p.edit(manifestPath, withBOM)
 			t.claim("the plugin does not load", not(p.loads()))
 		},
+		constraints.ManifestFolderIgnored: func(t *trial) {
+			s := t.shared()
+			p, misplaced := s.plugin(""), t.unique("agent")
+			p.put(".claude-plugin/agents/"+misplaced+".md", definition(misplaced, readOnly))
+			t.control("the plugin loads", p.loads())
+			t.claim("the agent is not found", not(s.main.dispatch(p.name+":"+misplaced).isFound()))
+		},
 		constraints.AgentsListReplaces: func(t *trial) {
 			s := t.shared()
 			listed := t.unique("agent")

@@ -39,6 +39,17 @@ func mcpExperiments() experimentSet {
 			t.claim("the full name grants the tool", s.main.dispatch(p.agent("tools: Read, "+full)).gets(full))
 			t.claim("the short name does not", all(not(short.gets(full)), not(short.gets(toolOf(server)))))
 		},
+		constraints.MalformedServerDropped: func(t *trial) {
+			s := t.shared()
+			offered := func(rewrite func(config string) string) observation {
+				server := t.unique("server")
+				s.plugin("").put(".mcp.json", rewrite(t.mcp.config(server)))
+				return s.main.hears(server + "__" + mcpTool)
+			}
+			t.control("a well-formed server is up", offered(strings.Clone))
+			t.claim("no type", not(offered(strings.NewReplacer(`"type": "http", `, "").Replace)))
+			t.claim("a byte order mark", not(offered(func(config string) string { return byteOrderMark + config })))
+		},
 		constraints.PluginAgentServersIgnored: func(t *trial) {
 			s := t.shared()
 			name, inProject, inPlugin := t.unique("agent"), t.unique("server"), t.unique("server")

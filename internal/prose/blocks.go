@@ -34,7 +34,7 @@ var markdown = sync.OnceValue(func() parser.Parser {
 	))
 })
 
-// maxNesting is how deep lists and quotes are followed.
+// maxNesting is how deep tags are followed, and how many marks of lists and quotes may start a line.
 const maxNesting = 16
 
 // flatten returns text of the same length in which every line starts at most three columns in, so that goldmark sees
@@ -44,7 +44,7 @@ func flatten(text string) []byte {
 	for line := range strings.Lines(text) {
 		content := strings.TrimLeft(line, " \t")
 		indent := len(line) - len(content)
-		if markers := len(content) - len(strings.TrimLeft(content, ">-+*0123456789.) \t")); markers > 4*maxNesting {
+		if markers := len(content) - len(strings.TrimLeft(content, ">-+*0123456789.) \t")); markers > maxNesting {
 			content = strings.Repeat("_", markers) + content[markers:]
 		}
 		// The indent moves to the end of the line before.
@@ -65,12 +65,18 @@ type walker struct {
 	outer  *label
 	// leadIn is the end of the last paragraph, if it introduces what follows.
 	leadIn string
+	// lastClosing is the offset of the last closing tag of each name.
+	lastClosing map[string]int
 	// inComment reports that an HTML comment is open.
 	inComment bool
 }
 
 func blocks(text string) []block {
-	w := walker{text: text, source: flatten(text)}
+	w := walker{text: text, source: flatten(text), lastClosing: map[string]int{}}
+	for at := range indexes(text, "</") {
+		name, _ := tagAt(text[at:])
+		w.lastClosing[name] = at
+	}
 	w.children(markdown().Parse(gmtext.NewReader(w.source)), nil)
 	return w.blocks
 }
@@ -181,8 +187,7 @@ func (w *walker) isScope(name string, end int) bool {
 	if closed, closing := strings.CutPrefix(name, "/"); closing {
 		return w.outer.tag(closed) != nil
 	}
-	const longestSection = 64 << 10
-	return (w.outer == nil || w.outer.depth < maxNesting) && strings.Contains(w.text[end:min(len(w.text), end+longestSection)], "</"+name+">")
+	return (w.outer == nil || w.outer.depth < maxNesting) && w.lastClosing["/"+name] >= end
 }
 
 func (w *walker) toggle(name string) {

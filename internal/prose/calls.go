@@ -109,6 +109,9 @@ func (r Reader) inCode(b block) []Order {
 		if label, isComment := commentIn(line); isComment {
 			comment = label
 		}
+		if len(orders) >= MaxOrders {
+			break
+		}
 		found := r.calls(line)
 		if len(found) == 0 && plain && containsAny(line, "Task", "Agent") {
 			found = slices.DeleteFunc(r.inProse(line), func(o Order) bool { return !o.Explicit })

@@ -33,16 +33,21 @@ func verbForce(word string) (f force, gerund bool) {
 func (r Reader) inEnglish(sentence string) (Order, bool) {
 	words := tokens(sentence)
 	tool := toolMention(sentence, words)
-	for _, call := range r.calls(sentence) {
+	calls := r.calls(sentence)
+	for _, call := range calls[:min(len(calls), maxVerbs)] {
 		at := slices.IndexFunc(words, func(t token) bool { return t.offset >= call.Offset })
 		if at >= 0 && !disowned(mainClause(words[:at])) && !reportsFailure(words[at:]) {
 			call.Names = r.typedNames(sentence)
 			return call, true
 		}
 	}
+	tried := 0
 	for i, word := range words {
 		f, gerund := verbForce(word.word)
-		if f == noVerb || word.quoted || word.code || !commands(words, i, gerund) {
+		if f == noVerb || word.quoted || word.code {
+			continue
+		}
+		if tried++; tried > maxVerbs || !commands(words, i, gerund) {
 			continue
 		}
 		names, isDispatch := r.object(sentence, words[i:], f)

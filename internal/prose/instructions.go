@@ -28,7 +28,7 @@ func (r Reader) HeadlessCalls(text string) []int {
 			}
 		}
 	}
-	return offsets
+	return offsets[:min(len(offsets), MaxOrders)]
 }
 
 // instructs reports whether a sentence tells the reader to run what stands at an offset.

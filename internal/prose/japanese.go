@@ -28,12 +28,16 @@ func (r Reader) dispatchInJapanese(sentence string) (Order, bool) {
 		calls[0].Names = r.typedNames(sentence)
 		return calls[0], !containsAny(sentence, "されま", "される")
 	}
+	tried := 0
 	for i, first := range sentence {
 		if !strings.ContainsRune(verbInitials, first) {
 			continue
 		}
 		verb, f := verbAt(sentence[i:])
-		if f == noVerb || !commandsInJapanese(plainJapanese.Replace(sentence[i+len(verb):])) || inQuotes(sentence[:i]) {
+		if f == noVerb {
+			continue
+		}
+		if tried++; tried > maxVerbs || !commandsInJapanese(plainJapanese.Replace(sentence[i+len(verb):])) || inQuotes(sentence[:i]) {
 			continue
 		}
 		before, names := plainJapanese.Replace(sentence[:i]), r.namesInJapanese(sentence)

@@ -10,6 +10,12 @@ import (
 	"strings"
 )
 
+// MaxOrders is how many orders are taken from one text, and maxVerbs how many verbs are tried in one sentence.
+const (
+	MaxOrders = 1000
+	maxVerbs  = 12
+)
+
 // Name is the name of an agent in the text. Offsets are bytes from the start of the text.
 type Name struct {
 	Text   string
@@ -44,6 +50,9 @@ func (r Reader) Orders(text string) []Order {
 	}
 	var orders []Order
 	for _, b := range blocks(text) {
+		if len(orders) >= MaxOrders {
+			break
+		}
 		var found []Order
 		if b.isCode {
 			found = r.inCode(b)
@@ -60,7 +69,7 @@ func (r Reader) Orders(text string) []Order {
 		}
 	}
 	slices.SortStableFunc(orders, func(a, b Order) int { return cmp.Compare(a.Offset, b.Offset) })
-	return orders
+	return orders[:min(len(orders), MaxOrders)]
 }
 
 func (r Reader) isSelf(name Name) bool {
@@ -99,6 +108,9 @@ func (r Reader) inProse(text string) []Order {
 	var orders []Order
 	for start, end := range sentences(text) {
 		sentence := text[start:end]
+		if len(orders) == MaxOrders {
+			break
+		}
 		if !hasCue(sentence) {
 			continue
 		}
