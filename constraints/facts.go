@@ -48,12 +48,17 @@ const (
 	HooksNeedWrapper          FactID = "hooks-need-wrapper"
 	BadHookLosesFile          FactID = "bad-hook-loses-file"
 	MessageDisplayEvent       FactID = "message-display-event"
-	LateEvents                FactID = "late-events"
+	DirectoryAddedEvent       FactID = "directory-added-event"
+	ModelSwitchEvents         FactID = "model-switch-events"
+	SkillShellEvent           FactID = "skill-shell-event"
+	InterruptEvent            FactID = "interrupt-event"
 	MatcherSeesName           FactID = "matcher-sees-name"
 	MatcherLists              FactID = "matcher-lists"
 	HooksTwiceIsError         FactID = "hooks-twice-is-error"
 	BadManifestLosesPlugin    FactID = "bad-manifest-loses-plugin"
 	StrictManifest            FactID = "strict-manifest"
+	InlineHooksLosePlugin     FactID = "inline-hooks-lose-plugin"
+	DotPathLosesPlugin        FactID = "dot-path-loses-plugin"
 	AgentsListReplaces        FactID = "agents-list-replaces"
 	BOMLosesManifest          FactID = "bom-loses-manifest"
 	BOMLosesHooks             FactID = "bom-loses-hooks"
@@ -63,74 +68,81 @@ const (
 
 // Facts returns the built-in table. Each call returns a new copy.
 func Facts() Table {
-	always, ends, three := versions.All(), releases(150, 358), releases(150, 217, 358)
+	always, three := versions.All(), releases(150, 217, 358)
+	// Every fact that changes was tried on these, which include the releases on both sides of each change.
+	bisected := releases(
+		150, 152, 153, 154, 157, 162, 163, 170, 172, 185, 186, 190, 191, 195, 199, 207, 208, 216, 217, 218,
+		219, 220, 221, 222, 224, 228, 238, 239, 243, 245, 246, 247, 250, 251, 252, 257, 258, 273, 277, 278,
+		280, 281, 287, 301, 302, 303, 305, 308, 315, 323, 325, 326, 329, 331, 332, 333, 334, 335, 336, 346,
+		358,
+	)
 	return Table{Newest: release(358), Facts: []Fact{
 		{
-			ID: Nesting, Topic: "C1", Holds: span(172, 216).Or(from(219)), Measured: releases(150, 170, 172, 185, 186, 217, 219, 358), Changelog: releases(172, 217, 219),
+			ID: Nesting, Topic: "C1", Holds: span(172, 216).Or(from(219)), Measured: bisected, Changelog: releases(172, 217, 219),
 			Statement: "A subagent that lists or inherits the Agent tool gets it.",
 		},
 		{
-			ID: UnlistedAgentTool, Topic: "C1", Holds: always, Measured: ends,
+			ID: UnlistedAgentTool, Topic: "C1", Holds: always, Measured: three,
 			Statement: "An agent whose `tools` leave out Agent, or whose `disallowedTools` name it, cannot dispatch.",
 		},
 		{
-			ID: MainThreadDispatches, Topic: "C1", Holds: always, Measured: ends,
+			ID: MainThreadDispatches, Topic: "C1", Holds: always, Measured: three,
 			Statement: "An agent that the `agent` setting makes the main thread can dispatch.",
 		},
 		{
-			ID: SkillsPreload, Topic: "C2", Holds: always, Measured: ends,
+			ID: SkillsPreload, Topic: "C2", Holds: always, Measured: three,
 			Statement: "The body of each skill in an agent's `skills` is put into its context.",
 		},
 		{
-			ID: MissingSkillDropped, Topic: "C2", Holds: always, Measured: ends,
+			ID: MissingSkillDropped, Topic: "C2", Holds: always, Measured: three,
 			Statement: "An entry of `skills` that names no skill is dropped silently.",
 		},
 		{
-			ID: ManualSkillDropped, Topic: "C2", Holds: always, Measured: ends,
+			ID: ManualSkillDropped, Topic: "C2", Holds: always, Measured: three,
 			Statement: "A skill with `disable-model-invocation: true` is not preloaded.",
 		},
 		{
-			ID: PrefixRequired, Topic: "C3", Holds: always, Measured: ends,
+			ID: PrefixRequired, Topic: "C3", Holds: always, Measured: three,
 			Statement: "A plugin's agent is found only as `plugin:name`; the bare name is a tool error.",
 		},
 		{
-			ID: NamesFolded, Topic: "C3", Holds: always, Measured: ends,
+			ID: NamesFolded, Topic: "C3", Holds: always, Measured: three,
 			Statement: "Case, `_`, `-` and spaces in an agent's name are ignored when it is looked up.",
 		},
 		{
-			ID: ForkAgentType, Topic: "C3", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			ID: ForkAgentType, Topic: "C3", Holds: from(302), Measured: bisected,
 			Statement: "`fork` is a built-in agent type.",
 		},
 		{
-			ID: BackgroundDenies, Topic: "C4", Holds: span(150, 185), Measured: releases(150, 185, 186, 358), Changelog: releases(186),
+			ID: BackgroundDenies, Topic: "C4", Holds: span(150, 185), Measured: bisected, Changelog: releases(186),
 			Statement: "A background subagent is denied, without a question, any tool that needs approval.",
 		},
 		{
-			ID: BackgroundLosesTools, Topic: "C4", Holds: always, Measured: ends,
+			ID: BackgroundLosesTools, Topic: "C4", Holds: always, Measured: three,
 			Statement: "A background subagent never gets CronCreate, CronDelete or CronList.",
 		},
 		{
-			ID: ForkNesting, Topic: "C5", Holds: span(172, 216).Or(from(219)), Measured: releases(150, 170, 172, 217, 219, 358), Changelog: releases(172, 217, 219),
+			ID: ForkNesting, Topic: "C5", Holds: span(172, 216).Or(from(219)), Measured: bisected, Changelog: releases(172, 217, 219),
 			Statement: "A skill with `context: fork` gets the Agent tool.",
 		},
 		{
-			ID: ForkAgentFallsBack, Topic: "C5", Holds: always, Measured: ends,
+			ID: ForkAgentFallsBack, Topic: "C5", Holds: always, Measured: three,
 			Statement: "A forked skill whose `agent` is bare or unknown runs as a general agent with every tool.",
 		},
 		{
-			ID: AgentNeedsFork, Topic: "C5", Holds: always, Measured: ends,
+			ID: AgentNeedsFork, Topic: "C5", Holds: always, Measured: three,
 			Statement: "A skill's `agent` does nothing without `context: fork`.",
 		},
 		{
-			ID: ThreeLevels, Topic: "C5", Holds: from(219), Measured: releases(172, 219, 358), Changelog: releases(219),
+			ID: ThreeLevels, Topic: "C5", Holds: from(219), Measured: bisected, Changelog: releases(219),
 			Statement: "Subagents nest three levels deep; the third gets no Agent tool.",
 		},
 		{
-			ID: PluginNeedsReload, Topic: "C6", Holds: always, Measured: ends,
+			ID: PluginNeedsReload, Topic: "C6", Holds: always, Measured: three,
 			Statement: "A plugin's new or edited agents and skills load only after `/reload-plugins` or a restart.",
 		},
 		{
-			ID: NewAgentNotFound, Topic: "C6", Holds: always, Measured: ends,
+			ID: NewAgentNotFound, Topic: "C6", Holds: always, Measured: three,
 			Statement: "A project agent written during a headless turn is not found in that turn.",
 		},
 		{
@@ -138,139 +150,159 @@ func Facts() Table {
 			Statement: "A skill written into a project that had no `.claude` folder at the start is not found in that turn.",
 		},
 		{
-			ID: ProjectMCPInherited, Topic: "C7", Holds: always, Measured: ends,
+			ID: ProjectMCPInherited, Topic: "C7", Holds: always, Measured: three,
 			Statement: "A subagent can call the tools of a server in the project's `.mcp.json`.",
 		},
 		{
-			ID: PluginMCPPrefixed, Topic: "C7", Holds: always, Measured: ends,
+			ID: PluginMCPPrefixed, Topic: "C7", Holds: always, Measured: three,
 			Statement: "A plugin server's tools are named `mcp__plugin_PLUGIN_SERVER__TOOL`; the short name grants nothing.",
 		},
 		{
-			ID: PluginAgentServersIgnored, Topic: "C7", Holds: always, Measured: ends,
+			ID: PluginAgentServersIgnored, Topic: "C7", Holds: always, Measured: three,
 			Statement: "`mcpServers` in a plugin's agent is ignored.",
 		},
 		{
-			ID: ServerWildcard, Topic: "C7", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			ID: ServerWildcard, Topic: "C7", Holds: from(163), Measured: bisected,
 			Statement: "`mcp__SERVER` or `mcp__SERVER__*` in `tools` grants all of that server's tools.",
 		},
 		{
-			ID: InheritsTools, Topic: "C8", Holds: always, Measured: ends,
+			ID: InheritsTools, Topic: "C8", Holds: always, Measured: three,
 			Statement: "An agent without `tools` inherits every tool, whatever `allowed-tools` says.",
 		},
 		{
-			ID: UnknownToolDropped, Topic: "C8", Holds: always, Measured: ends,
+			ID: UnknownToolDropped, Topic: "C8", Holds: always, Measured: three,
 			Statement: "A name in `tools` that is no tool is dropped silently.",
 		},
 		{
-			ID: RefusesWithoutTools, Topic: "C8", Holds: from(208), Measured: ends, Changelog: releases(208),
+			ID: RefusesWithoutTools, Topic: "C8", Holds: from(208), Measured: bisected, Changelog: releases(208),
 			Statement: "An agent none of whose `tools` resolves is refused, instead of running with no tools.",
 		},
 		{
-			ID: SubagentLosesTools, Topic: "C8", Holds: always, Measured: ends,
+			ID: SubagentLosesTools, Topic: "C8", Holds: always, Measured: three,
 			Statement: "A subagent never gets AskUserQuestion, EnterPlanMode, ExitPlanMode or ScheduleWakeup.",
 		},
 		{
-			ID: ToolPatternIgnored, Topic: "C8", Holds: always, Measured: ends,
+			ID: ToolPatternIgnored, Topic: "C8", Holds: always, Measured: three,
 			Statement: "A pattern such as `Bash(git *)` stands for the whole tool, in `tools` and in `disallowedTools`.",
 		},
 		{
-			ID: StopBlockRepeats, Topic: "C9", Holds: always, Measured: ends, Changelog: releases(143),
+			ID: StopBlockRepeats, Topic: "C9", Holds: always, Measured: three, Changelog: releases(143),
 			Statement: "A Stop hook that blocks is run again at the next stop; a tool call resets the cap of 8 rounds.",
 		},
 		{
-			ID: StopContextContinues, Topic: "C9", Holds: from(163), Measured: ends, Changelog: releases(163),
+			ID: StopContextContinues, Topic: "C9", Holds: from(163), Measured: bisected, Changelog: releases(163),
 			Statement: "A Stop hook's `hookSpecificOutput.additionalContext` continues the turn as a block does.",
 		},
 		{
-			ID: LostHeaderGrantsAll, Topic: "header", Holds: always, Measured: ends,
+			ID: LostHeaderGrantsAll, Topic: "header", Holds: always, Measured: three,
 			Statement: "With an unreadable header, a plugin's agent loads with every tool, and a project's agent does not load.",
 		},
 		{
-			ID: HeaderEndsAtDashes, Topic: "header", Holds: always, Measured: ends,
+			ID: HeaderEndsAtDashes, Topic: "header", Holds: always, Measured: three,
 			Statement: "A header ends at the first `---`, even in the middle of a line.",
 		},
 		{
-			ID: SkipsBOM, Topic: "file", Holds: from(239), Measured: releases(150, 238, 239, 358),
+			ID: SkipsBOM, Topic: "file", Holds: from(239), Measured: bisected,
 			Statement: "A header after a UTF-8 byte order mark is read.",
 		},
 		{
-			ID: RetriesCRLF, Topic: "header", Holds: from(358), Unsettled: span(218, 357), Measured: three,
+			ID: RetriesCRLF, Topic: "header", Holds: from(333), Measured: bisected,
 			Statement: "A header that is not strict YAML is also mended when its lines end in CRLF.",
 		},
 		{
-			ID: ExpandsTabs, Topic: "header", Holds: from(217), Unsettled: span(151, 216), Measured: three,
+			ID: ExpandsTabs, Topic: "header", Holds: from(163), Measured: bisected,
 			Statement: "A header may be indented with tabs.",
 		},
 		{
-			ID: LooseBooleans, Topic: "header", Holds: from(218), Measured: ends, Changelog: releases(218),
+			ID: LooseBooleans, Topic: "header", Holds: from(218), Measured: bisected, Changelog: releases(218),
 			Statement: "`yes`, `on` and `1` are true in a skill's `disable-model-invocation`.",
 		},
 		{
-			ID: ProjectAgentNeedsFields, Topic: "agent", Holds: always, Measured: ends,
+			ID: ProjectAgentNeedsFields, Topic: "agent", Holds: always, Measured: three,
 			Statement: "A project's agent loads only with both `name` and `description`.",
 		},
 		{
-			ID: ProjectAgentColon, Topic: "agent", Holds: from(358), Unsettled: span(151, 357), Measured: ends,
+			ID: ProjectAgentColon, Topic: "agent", Holds: from(218), Measured: bisected,
 			Statement: "A project's agent with `:` in its name does not load.",
 		},
 		{
-			ID: PluginAgentFieldsIgnored, Topic: "agent", Holds: always, Measured: ends,
+			ID: PluginAgentFieldsIgnored, Topic: "agent", Holds: always, Measured: three,
 			Statement: "`hooks` and `permissionMode` in a plugin's agent are ignored.",
 		},
 		{
-			ID: UnknownModelSent, Topic: "agent", Holds: always, Measured: releases(358),
+			ID: UnknownModelSent, Topic: "agent", Holds: always, Measured: three,
 			Statement: "A `model` that is no alias goes to the API unchanged.",
 		},
 		{
-			ID: SkillNeedsFolder, Topic: "skill", Holds: always, Measured: ends,
+			ID: SkillNeedsFolder, Topic: "skill", Holds: always, Measured: three,
 			Statement: "A skill loads only from `skills/NAME/SKILL.md`.",
 		},
 		{
-			ID: SkillNeedsDescription, Topic: "skill", Holds: always, Measured: ends,
+			ID: SkillNeedsDescription, Topic: "skill", Holds: always, Measured: three,
 			Statement: "A plugin's skill without a description is left out of the model's list.",
 		},
 		{
-			ID: HooksNeedWrapper, Topic: "hooks", Holds: always, Measured: ends,
+			ID: HooksNeedWrapper, Topic: "hooks", Holds: always, Measured: three,
 			Statement: "A hook file without a top-level `hooks` key loads no hook.",
 		},
 		{
-			ID: BadHookLosesFile, Topic: "hooks", Holds: span(150, 217), Unsettled: span(218, 357), Measured: three,
+			ID: BadHookLosesFile, Topic: "hooks", Holds: span(150, 256), Measured: bisected,
 			Statement: "One unknown event or malformed hook loses every hook in a plugin's hook file.",
 		},
 		{
-			ID: MessageDisplayEvent, Topic: "hooks", Holds: from(217), Unsettled: span(151, 216), Measured: three,
+			ID: MessageDisplayEvent, Topic: "hooks", Holds: from(152), Measured: bisected,
 			Statement: "MessageDisplay is a hook event.",
 		},
 		{
-			ID: LateEvents, Topic: "hooks", Holds: from(358), Unsettled: span(218, 357), Measured: three,
-			Statement: "Interrupt, PreModelSwitch, PostModelSwitch, DirectoryAdded and PreSkillShellCommand are hook events.",
+			ID: DirectoryAddedEvent, Topic: "hooks", Holds: from(219), Measured: bisected,
+			Statement: "DirectoryAdded is a hook event.",
 		},
 		{
-			ID: MatcherSeesName, Topic: "hooks", Holds: always, Measured: ends,
+			ID: ModelSwitchEvents, Topic: "hooks", Holds: from(251), Measured: bisected,
+			Statement: "PreModelSwitch and PostModelSwitch are hook events.",
+		},
+		{
+			ID: SkillShellEvent, Topic: "hooks", Holds: from(332), Measured: bisected,
+			Statement: "PreSkillShellCommand is a hook event.",
+		},
+		{
+			ID: InterruptEvent, Topic: "hooks", Holds: from(335), Measured: bisected,
+			Statement: "Interrupt is a hook event.",
+		},
+		{
+			ID: MatcherSeesName, Topic: "hooks", Holds: always, Measured: three,
 			Statement: "A matcher is compared with the tool's name alone, and case counts.",
 		},
 		{
-			ID: MatcherLists, Topic: "hooks", Holds: from(217), Unsettled: span(151, 216), Measured: three,
+			ID: MatcherLists, Topic: "hooks", Holds: from(191), Measured: bisected,
 			Statement: "A matcher may separate tools with commas, or put spaces around `|`.",
 		},
 		{
-			ID: HooksTwiceIsError, Topic: "hooks", Holds: span(150, 150), Unsettled: span(151, 357), Measured: ends,
+			ID: HooksTwiceIsError, Topic: "hooks", Holds: span(150, 279), Measured: bisected,
 			Statement: "A manifest that names `hooks/hooks.json` makes the plugin load with errors.",
 		},
 		{
-			ID: BadManifestLosesPlugin, Topic: "manifest", Holds: always, Measured: ends,
+			ID: BadManifestLosesPlugin, Topic: "manifest", Holds: always, Measured: three,
 			Statement: "A name with a space, a path without `./` or a folder in `agents` keeps the plugin from loading.",
 		},
 		{
-			ID: StrictManifest, Topic: "manifest", Holds: span(150, 217), Unsettled: span(218, 357), Measured: three,
-			Statement: "A malformed `author`, `homepage`, `repository`, `keywords` or inline `hooks`, or the path `.`, keeps the plugin from loading.",
+			ID: StrictManifest, Topic: "manifest", Holds: span(150, 325), Measured: bisected,
+			Statement: "A malformed `author`, `homepage`, `repository` or `keywords` keeps the plugin from loading.",
 		},
 		{
-			ID: AgentsListReplaces, Topic: "manifest", Holds: always, Measured: ends,
+			ID: InlineHooksLosePlugin, Topic: "manifest", Holds: span(150, 256), Measured: bisected,
+			Statement: "Malformed `hooks` in a manifest keep the plugin from loading.",
+		},
+		{
+			ID: DotPathLosesPlugin, Topic: "manifest", Holds: span(150, 220), Measured: bisected,
+			Statement: "The path `.` in a manifest keeps the plugin from loading.",
+		},
+		{
+			ID: AgentsListReplaces, Topic: "manifest", Holds: always, Measured: three,
 			Statement: "A manifest's `agents` replaces the `agents` folder.",
 		},
 		{
-			ID: BOMLosesManifest, Topic: "file", Holds: span(150, 217), Unsettled: span(218, 357), Measured: three,
+			ID: BOMLosesManifest, Topic: "file", Holds: span(150, 245), Measured: bisected,
 			Statement: "A byte order mark in `plugin.json` keeps the plugin from loading.",
 		},
 		{

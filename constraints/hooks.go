@@ -143,8 +143,14 @@ func checkEvent(p *pass, set claudecode.HookSet, pair yamltree.Pair) (known bool
 		switch event {
 		case "MessageDisplay":
 			tooOld = p.Fails(MessageDisplayEvent)
-		case "Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded", "PreSkillShellCommand":
-			tooOld = p.Fails(LateEvents)
+		case "DirectoryAdded":
+			tooOld = p.Fails(DirectoryAddedEvent)
+		case "PreModelSwitch", "PostModelSwitch":
+			tooOld = p.Fails(ModelSwitchEvents)
+		case "PreSkillShellCommand":
+			tooOld = p.Fails(SkillShellEvent)
+		case "Interrupt":
+			tooOld = p.Fails(InterruptEvent)
 		default:
 			return true
 		}

@@ -76,7 +76,8 @@ func checkMetadata(p *pass, manifest *claudecode.Config) {
 		p.invalid(value, strict, "homepage is not a URL", "give a full address, or remove the key")
 	}
 	if wrapped := claudecode.Key(manifest.Get("hooks"), "hooks"); wrapped != nil {
-		p.report(malformedHook, wrapped.Mistake(`these hooks do not fire: in a manifest, events stand directly under "hooks"`, `remove the inner "hooks"`)).dropping(strict)
+		p.report(malformedHook, wrapped.Mistake(`these hooks do not fire: in a manifest, events stand directly under "hooks"`, `remove the inner "hooks"`)).
+			dropping(p.Holds(InlineHooksLosePlugin))
 	}
 }
 
@@ -85,7 +86,7 @@ func checkPath(p *pass, key string, value *yamltree.Node) {
 	inManifest := p.root.Manifest != nil && value.Source == p.root.Manifest.Source
 	switch {
 	case inManifest && written == ".":
-		p.invalid(value, p.Holds(StrictManifest), `the path "." does not start with "./"`, `write "./"`).renaming(value, written, "./")
+		p.invalid(value, p.Holds(DotPathLosesPlugin), `the path "." does not start with "./"`, `write "./"`).renaming(value, written, "./")
 	case inManifest && !strings.HasPrefix(written, "./"):
 		finding := p.invalid(value, p.Holds(BadManifestLosesPlugin), fmt.Sprintf(`the path %q does not start with "./"`, written), `give a path inside the plugin that starts with "./"`)
 		if !p.Tree.Missing(file) && !path.IsAbs(written) && !strings.HasPrefix(written, "..") {

@@ -1,6 +1,7 @@
 package constraints
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type Fact struct {
 	Holds     versions.Set `json:"holds"`
 	// Unsettled are the versions, between two measurements that differ, of which nothing is known.
 	Unsettled versions.Set `json:"unsettled"`
-	// Measured are the versions on which the statement was tried, whatever the outcome.
+	// Measured are the versions on which the statement was tried, whatever the outcome, oldest first.
 	Measured []versions.Version `json:"measured"`
 	// Changelog are the versions whose release notes or documentation give a boundary.
 	Changelog []versions.Version `json:"changelog,omitempty"`
@@ -32,7 +33,14 @@ type Fact struct {
 // Evidence says how the fact is known.
 func (f Fact) Evidence() string {
 	var parts []string
-	if len(f.Measured) > 0 {
+	const mostListed = 4
+	if n := len(f.Measured); n > mostListed {
+		text := fmt.Sprintf("measured on %d releases from %s to %s", n, f.Measured[0], f.Measured[n-1])
+		if sides := f.sidesOfChanges(); len(sides) > 0 {
+			text += ", among them " + joinVersions(sides)
+		}
+		parts = append(parts, text)
+	} else if n > 0 {
 		parts = append(parts, "measured on "+joinVersions(f.Measured))
 	}
 	if len(f.Changelog) > 0 {
@@ -42,6 +50,17 @@ func (f Fact) Evidence() string {
 		parts = append(parts, "not established for "+f.Unsettled.Words())
 	}
 	return strings.Join(parts, "; ")
+}
+
+// sidesOfChanges returns the measured versions that stand next to one with the other outcome.
+func (f Fact) sidesOfChanges() []versions.Version {
+	var sides []versions.Version
+	for i := 1; i < len(f.Measured); i++ {
+		if before, after := f.Measured[i-1], f.Measured[i]; f.Holds.Contains(before) != f.Holds.Contains(after) {
+			sides = append(sides, before, after)
+		}
+	}
+	return slices.Compact(sides)
 }
 
 func joinVersions(list []versions.Version) string {

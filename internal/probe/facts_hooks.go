@@ -87,20 +87,30 @@ func (t *trial) matchers() func(matcher string) observation {
 	return matches
 }
 
-// claimEvents claims that the client knows each event. Most cannot be made to fire, so its validator is asked.
-func (t *trial) claimEvents(events ...string) {
+// knowsEvents claims that the client knows each event. Most cannot be made to fire, so its validator is asked, once
+// for all experiments.
+func knowsEvents(events ...string) experiment {
 	const unknown = "NoSuchEvent"
-	s := t.alone()
-	var members []string
-	for _, event := range slices.Concat(events, []string{promptEvent, unknown}) {
-		members = append(members, onEvent(event, commandHandler("true")))
-	}
-	s.files[manifestPath], s.files[hooksPath] = `{"name": "events"}`, hooksFile(members...)
-	s.command = []string{"plugin", "validate", "."}
-	known := func(event string) observation { return not(s.printed("hooks." + event + ":")) }
-	t.control("the validator tells an unknown event from a known one", all(not(known(unknown)), known(promptEvent)))
-	for _, event := range events {
-		t.claim(event, known(event))
+	return func(t *trial) {
+		if t.validator == nil {
+			t.validator = t.newSession()
+			t.validator.command = []string{"plugin", "validate", "."}
+			t.validator.files[manifestPath] = `{"name": "events"}`
+		}
+		s := t.validator
+		t.used, t.events = append(t.used, s), append(t.events, events...)
+		var members []string
+		// The unknown event comes last, so that the control fails if the validator stops at its first complaint.
+		for _, event := range slices.Concat(t.events, []string{promptEvent, unknown}) {
+			members = append(members, onEvent(event, commandHandler("true")))
+		}
+		s.files[hooksPath] = hooksFile(members...)
+
+		known := func(event string) observation { return not(s.printed("hooks." + event + ":")) }
+		t.control("the validator tells an unknown event from a known one", all(not(known(unknown)), known(promptEvent)))
+		for _, event := range events {
+			t.claim(event, known(event))
+		}
 	}
 }
 
@@ -121,10 +131,11 @@ func hookExperiments() experimentSet {
 		constraints.BOMLosesHooks: func(t *trial) {
 			t.claim("the hook does not fire", not(t.withWorkingHook().hookFires(func(good string) string { return byteOrderMark + hooksFile(good) })))
 		},
-		constraints.MessageDisplayEvent: func(t *trial) { t.claimEvents("MessageDisplay") },
-		constraints.LateEvents: func(t *trial) {
-			t.claimEvents("Interrupt", "PreModelSwitch", "PostModelSwitch", "DirectoryAdded", "PreSkillShellCommand")
-		},
+		constraints.MessageDisplayEvent: knowsEvents("MessageDisplay"),
+		constraints.DirectoryAddedEvent: knowsEvents("DirectoryAdded"),
+		constraints.ModelSwitchEvents:   knowsEvents("PreModelSwitch", "PostModelSwitch"),
+		constraints.SkillShellEvent:     knowsEvents("PreSkillShellCommand"),
+		constraints.InterruptEvent:      knowsEvents("Interrupt"),
 		constraints.MatcherSeesName: func(t *trial) {
 			matches := t.matchers()
 			t.claim("a permission rule", not(matches("Write(file-*)")))

@@ -129,6 +129,14 @@ func manifestExperiments() experimentSet {
 		t.control("a well-formed plugin loads", good.loads())
 		return s
 	}
+	losesPlugin := func(members ...string) experiment {
+		return func(t *trial) {
+			s := withGoodPlugin(t)
+			for _, member := range members {
+				t.claim(member, not(s.plugin(member).loads()))
+			}
+		}
+	}
 	return experimentSet{
 		constraints.BadManifestLosesPlugin: func(t *trial) {
 			s := withGoodPlugin(t)
@@ -140,16 +148,9 @@ func manifestExperiments() experimentSet {
 			t.claim("a path without ./", not(s.plugin(`"skills": "skills"`).loads()))
 			t.claim("a folder in agents", not(folder.loads()))
 		},
-		constraints.StrictManifest: func(t *trial) {
-			s := withGoodPlugin(t)
-			for _, member := range []string{
-				`"author": "A"`, `"homepage": "home"`, `"repository": {"url": "https://example.com"}`, `"keywords": "a"`,
-				`"hooks": ` + hooksFile(onEvent("SessionEnd", commandHandler("true"))), `"skills": "."`,
-			} {
-				key, _, _ := strings.Cut(member, ":")
-				t.claim(strings.Trim(key, `"`), not(s.plugin(member).loads()))
-			}
-		},
+		constraints.StrictManifest:        losesPlugin(`"author": "A"`, `"homepage": "home"`, `"repository": {"url": "https://example.com"}`, `"keywords": "a"`),
+		constraints.InlineHooksLosePlugin: losesPlugin(`"hooks": ` + hooksFile(onEvent("SessionEnd", commandHandler("true")))),
+		constraints.DotPathLosesPlugin:    losesPlugin(`"skills": "."`),
 		constraints.BOMLosesManifest: func(t *trial) {
 			p := withGoodPlugin(t).plugin("")
 			p.edit(manifestPath, withBOM)

@@ -53,8 +53,10 @@ func all(observations ...observation) observation {
 type lab struct {
 	mcp      *mcpServers
 	sessions []*session
-	common   *session
 	serial   int
+	// common is the session that most experiments share, and validator the one that checks all of events.
+	common, validator *session
+	events            []string
 }
 
 // prepare returns a trial for each fact.
