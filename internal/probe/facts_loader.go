@@ -158,10 +158,19 @@ func manifestExperiments() experimentSet {
 		},
 		constraints.ManifestFolderIgnored: func(t *trial) {
 			s := t.shared()
-			p, misplaced := s.plugin(""), t.unique("agent")
-			p.put(".claude-plugin/agents/"+misplaced+".md", definition(misplaced, readOnly))
-			t.control("the plugin loads", p.loads())
-			t.claim("the agent is not found", not(s.main.dispatch(p.name+":"+misplaced).isFound()))
+			contents := func(folder string) (agent, skill, hook observation) {
+				p, name := s.plugin(""), t.unique("part")
+				handler, fired := s.handler()
+				p.put(folder+"agents/"+name+".md", definition(name, readOnly))
+				p.put(folder+"skills/"+name+"/SKILL.md", definition(name))
+				p.put(folder+hooksPath, hooksFile(onEvent(promptEvent, handler)))
+				return s.main.dispatch(p.name + ":" + name).isFound(), s.main.invoke(p.name + ":" + name).isFound(), fired
+			}
+			t.control("at the plugin's top they are found", all(contents("")))
+			agent, skill, hook := contents(".claude-plugin/")
+			t.claim("agents", not(agent))
+			t.claim("skills", not(skill))
+			t.claim("hooks", not(hook))
 		},
 		constraints.AgentsListReplaces: func(t *trial) {
 			s := t.shared()

@@ -1,6 +1,8 @@
 package probe
 
 import (
+	"encoding/json"
+	"errors"
 	"strings"
 
 	"hubspoke/constraints"
@@ -19,6 +21,21 @@ func (t *trial) withProjectServer() *session {
 func (t *thread) calls(server string) observation {
 	c := t.use(mockapi.Tool(toolOf(server), struct{}{}))
 	return all(c.succeeds(), func() (bool, error) { return strings.Contains(c.result.Text, mcpAnswer), nil })
+}
+
+// listsServer observes whether the client's report of its start names a server, connected or not.
+func (s *session) listsServer(server string) observation {
+	return func() (bool, error) {
+		for line := range strings.Lines(s.output) {
+			var event struct {
+				Servers json.RawMessage `json:"mcp_servers"`
+			}
+			if json.Unmarshal([]byte(line), &event) == nil && event.Servers != nil {
+				return strings.Contains(string(event.Servers), server), nil
+			}
+		}
+		return false, errors.New("the client listed no MCP servers")
+	}
 }
 
 // C7
@@ -41,14 +58,15 @@ func mcpExperiments() experimentSet {
 		},
 		constraints.MalformedServerDropped: func(t *trial) {
 			s := t.shared()
-			offered := func(rewrite func(config string) string) observation {
+			isKept := func(rewrite func(string) string) observation {
 				server := t.unique("server")
 				s.plugin("").put(".mcp.json", rewrite(t.mcp.config(server)))
-				return s.main.hears(server + "__" + mcpTool)
+				return s.listsServer(server)
 			}
-			t.control("a well-formed server is up", offered(strings.Clone))
-			t.claim("no type", not(offered(strings.NewReplacer(`"type": "http", `, "").Replace)))
-			t.claim("a byte order mark", not(offered(func(config string) string { return byteOrderMark + config })))
+			t.control("a well-formed server is kept", isKept(unchanged))
+			t.claim("no command", not(isKept(replacing(`"http"`, `"stdio"`))))
+			t.claim("no type", not(isKept(replacing(`"type": "http", `, ""))))
+			t.claim("a byte order mark", not(isKept(withBOM)))
 		},
 		constraints.PluginAgentServersIgnored: func(t *trial) {
 			s := t.shared()
