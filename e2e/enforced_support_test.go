@@ -37,7 +37,7 @@ func newHost(t *testing.T, version string, files map[string]string, queen, worke
 	t.Helper()
 	m := newMachine(t, version, func(req mockapi.Request) mockapi.Reply {
 		switch {
-		case req.AgentID != "":
+		case byAgent(req):
 			return workers(req)
 		case len(req.Tools) == 0:
 			return mockapi.Say("A title or a summary.")
@@ -75,7 +75,7 @@ func (h *host) window() *window { return h.openWindow("--plugin-dir", h.plugin) 
 func (h *host) heard() string {
 	var b strings.Builder
 	for _, req := range h.api.Requests() {
-		if req.AgentID == "" && len(req.Tools) > 0 {
+		if !byAgent(req) && len(req.Tools) > 0 {
 			b.WriteString(news(req))
 		}
 	}
@@ -86,7 +86,7 @@ func (h *host) heard() string {
 func (h *host) dispatched() []string {
 	var names []string
 	for _, req := range h.api.Requests() {
-		if req.AgentID != "" && req.Turn == 0 {
+		if byAgent(req) && req.Turn == 0 {
 			names = append(names, workerOf(req))
 		}
 	}
@@ -121,6 +121,10 @@ func (h *host) lastRun() (report runReport) {
 	require.NoError(h.t, json.Unmarshal([]byte(h.hubspoke("show", "last", "--format", "json").exits(0).stdout), &report))
 	return report
 }
+
+// byAgent tells a subagent's request from the Queen's. In a turn that a notification starts, 2.1.150 sends the
+// finished agent's id with the main thread's requests.
+func byAgent(req mockapi.Request) bool { return req.AgentID != "" && !req.Offers("AskUserQuestion") }
 
 func workerOf(req mockapi.Request) string {
 	if match := workerName.FindStringSubmatch(req.Opening); match != nil {

@@ -207,7 +207,7 @@ func TestButlersChoiceStartsARun(t *testing.T) {
 	})
 }
 
-func TestPluginWithoutAWorkingBinaryIsGuided(t *testing.T) {
+func TestPluginWithoutTheBinaryIsGuidedAndSilent(t *testing.T) {
 	t.Parallel()
 	onOldestAndNewest(t, func(t *testing.T, version string) {
 		h := newHost(t, version, examplePattern(t, "two-round.yaml"), blind(dispatch("two-round-translator"), mockapi.Use(mockapi.Bash("ls"))), allPass)

@@ -71,7 +71,7 @@ func (c *conductor) isInPlan() bool {
 func (c *conductor) agentStopping() reply {
 	held, found := c.claimOfAgent(c.AgentID)
 	if !found {
-		held, found = c.claimOfTool(toolUseOf(c.Transcript))
+		held, found = c.claimOfTool(agentTool, toolUseOf(c.Transcript))
 	}
 	if !found {
 		return reply{}
@@ -139,7 +139,7 @@ func (c *conductor) agentReturned() reply {
 	for _, block := range returned.Content {
 		text += block.Text
 	}
-	switch held, open := c.claimOfTool(c.ToolUse); {
+	switch held, open := c.claimOfTool(c.Tool, c.ToolUse); {
 	case !open:
 	case returned.Status == "async_launched":
 		c.Claims[slices.Index(c.Claims, held)].Agent = returned.AgentID

@@ -44,6 +44,7 @@ type ledger struct {
 
 // claim ties a tool call to the call or gate that it serves.
 type claim struct {
+	Tool    string `json:"tool"`
 	ToolUse string `json:"tool_use"`
 	Step    string `json:"step"`
 	// Agent is the id of a worker in the background, which outlives its tool call.
@@ -199,7 +200,7 @@ func (c *conductor) isClaimed(step string) bool {
 
 // claim gives a step to the tool call that is about to run.
 func (c *conductor) claim(step string) {
-	c.Claims, c.Held = append(c.Claims, claim{ToolUse: c.ToolUse, Step: step}), false
+	c.Claims, c.Held = append(c.Claims, claim{Tool: c.Tool, ToolUse: c.ToolUse, Step: step}), false
 }
 
 // release makes the steps of some claims due again, and reports whether there were any.
@@ -220,8 +221,8 @@ func (c *conductor) findClaim(matches func(claim) bool) (claim, bool) {
 	return claim{}, false
 }
 
-func (c *conductor) claimOfTool(toolUse string) (claim, bool) {
-	return c.findClaim(func(held claim) bool { return held.ToolUse == toolUse })
+func (c *conductor) claimOfTool(tool, toolUse string) (claim, bool) {
+	return c.findClaim(func(held claim) bool { return held.Tool == tool && held.ToolUse == toolUse })
 }
 
 func (c *conductor) claimOfAgent(id string) (claim, bool) {

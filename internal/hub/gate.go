@@ -63,7 +63,7 @@ func (c *conductor) ask() reply {
 
 // answered takes the person's answer to a question that the hub put.
 func (c *conductor) answered() {
-	held, open := c.claimOfTool(c.ToolUse)
+	held, open := c.claimOfTool(c.Tool, c.ToolUse)
 	gates := c.State.Questions()
 	i := slices.IndexFunc(gates, func(gate *phases.Question) bool { return gate.ID == held.Step })
 	if !open || i < 0 {

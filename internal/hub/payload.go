@@ -94,8 +94,19 @@ func tagged(text, name string) string {
 	return inner
 }
 
-// isNotification tells the client's word that a background task has ended from a person's prompt.
-func (p *payload) isNotification() bool { return tagged(p.Prompt, "task-notification") != "" }
+const notification = "task-notification"
+
+// envelope returns the element that a prompt comes in if no person typed it, and otherwise "". The client sends
+// a task's end in this way, and in auto mode a worker's last message too, as an agent-message.
+func (p *payload) envelope() string {
+	if rest, opens := strings.CutPrefix(strings.TrimSpace(p.Prompt), "<"); opens {
+		name := rest[:max(strings.IndexAny(rest, " >"), 0)]
+		if name == notification || name == "channel" || strings.HasSuffix(name, "-message") {
+			return name
+		}
+	}
+	return ""
+}
 
 // reply is what a hook tells Claude Code. It has no way to approve a tool.
 type reply struct {

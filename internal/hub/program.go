@@ -117,7 +117,7 @@ func isWord(typed string, word phases.Word) bool {
 
 // programEnded takes a program's result from the Bash tool's own account of it.
 func (c *conductor) programEnded() reply {
-	held, open := c.claimOfTool(c.ToolUse)
+	held, open := c.claimOfTool(c.Tool, c.ToolUse)
 	if !open || c.Interrupted {
 		return reply{}
 	}
@@ -131,6 +131,9 @@ func (c *conductor) programEnded() reply {
 	}
 	c.settle(held, func(try phases.Try) phases.Event {
 		_ = os.RemoveAll(c.scratch(try)) // What is left goes with the run.
+		if c.Event == afterTool && response[struct{ Stdout *string }](c.payload).Stdout == nil {
+			return failure(try, phases.Permanent, "the hub cannot read what this version's Bash tool returns")
+		}
 		return ran.outcome(try)
 	})
 	if len(ran.Stdout) <= mostEchoed || c.Event == toolFailed {

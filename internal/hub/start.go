@@ -165,7 +165,7 @@ func (h *hook) takeChoice(errand *phases.State) error {
 // withoutRun handles an event while a pattern waits for its input, or news waits for the Queen.
 func (h *hook) withoutRun() reply {
 	switch {
-	case h.Event == sessionEnd || h.Event == promptSent && h.speaks() && !h.isNotification():
+	case h.Event == sessionEnd || h.Event == promptSent && h.speaks() && h.envelope() == "":
 		h.session = session{}
 	case h.Event == beforeTool && h.Tool == agentTool && h.session.Wanted != "":
 		return tell(h.Event, voice+h.session.Wanted)

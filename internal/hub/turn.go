@@ -17,11 +17,13 @@ func (c *conductor) batchEnded() {
 
 func (c *conductor) promptSent() {
 	switch {
-	case c.isNotification():
+	case c.envelope() == notification:
 		c.notified()
-	case c.echoesCommand():
+	case c.envelope() != "" || c.echoesCommand():
 	case c.State.Status().Finished():
-		c.session = session{}
+		if c.Shown != "" { // Until the user has heard how it ended, it stays.
+			c.session = session{}
+		}
 	default:
 		// Esc has no event, so this is the first sign of it.
 		c.release(inForeground)
