@@ -42,7 +42,7 @@ func TestAnInvalidResultGoesBackWithTheReason(t *testing.T) {
 }
 
 func TestQuotaAndLoginPauseTheWholeRunAndUseNoRetry(t *testing.T) {
-	for _, kind := range []phases.Fault{phases.Quota, phases.Login} {
+	for _, kind := range []phases.Fault{phases.Quota, phases.Login, phases.Refused} {
 		r := start(t, phases.Limits{Jobs: 2}, `- {id: all, run: a, each: input.items, retries: 0}`)
 		r.fail("all[1]/a", kind)
 		r.answer("all[2]/a", pass)
@@ -52,6 +52,16 @@ func TestQuotaAndLoginPauseTheWholeRunAndUseNoRetry(t *testing.T) {
 		r.resume(unlimited)
 		r.due("all[1]/a", "all[3]/a")
 	}
+}
+
+func TestALostTryIsCountedAndBoundedButTakesNoRetry(t *testing.T) {
+	r := start(t, unlimited, `- {id: one, run: a, retries: 0}`)
+	r.fail("one/a", phases.Lost)
+	r.fail("one/a", phases.Lost)
+	assert.Zero(t, r.try("one/a").Delay)
+	r.fail("one/a", phases.Lost)
+	r.is(phases.StatusFailed, "no luck")
+	assert.Equal(t, 3, r.Spent().Calls)
 }
 
 func TestCallsAreReservedBeforeTheyStart(t *testing.T) {

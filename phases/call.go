@@ -15,6 +15,8 @@ import (
 const (
 	firstBackOff   = 500 * time.Millisecond
 	longestBackOff = 30 * time.Second
+	// mostLosses ends a call that may itself be what brings its machines down.
+	mostLosses = 3
 )
 
 // Call is one worker's job, however often it is tried.
@@ -30,6 +32,7 @@ type Call struct {
 	policy  patterns.Policy
 	item    any
 	retried int
+	losses  int
 	// urgent lets the call start although every job is taken.
 	urgent bool
 	done   then
@@ -159,21 +162,24 @@ func (s *State) answer(call *Call, answered *Answered) {
 func (s *State) fail(call *Call, failed *Failed) {
 	allowance := dollars(call.MaxUSD)
 	// A refusal at the door did no work, so it is not counted as a call.
-	s.endTry(call, failed.USD, failed.Kind != Quota && failed.Kind != Login)
+	refused := failed.Kind == Quota || failed.Kind == Login || failed.Kind == Refused
+	s.endTry(call, failed.USD, !refused)
 	call.Failures, call.Origin = append(call.Failures, *failed), failed.Origin
 	call.Delay = 0
-	if failed.Kind == TimedOut && failed.USD == 0 {
+	if (failed.Kind == TimedOut || failed.Kind == Lost) && failed.USD == 0 {
 		s.presumeSpent(call)
 	}
 	switch {
-	case failed.Kind == Quota || failed.Kind == Login:
+	case refused:
 		s.hold = Pause{Cause: Cause(failed.Kind), Message: failed.Message}
 	case failed.Kind == Capped && allowance > 0:
 		s.wantMoreThan(call, max(allowance, dollars(failed.USD)), dollars(failed.USD))
 	case failed.Kind == TimedOut && call.Timeout < call.policy.Timeout:
 		// The run's time cut it short, not its own limit.
 		s.spent.time = max(s.spent.time, s.limits.Budget.Time)
-	case failed.Kind == Permanent || call.retried >= *call.policy.Retries:
+	case failed.Kind == Lost && call.losses+1 < mostLosses:
+		call.losses++
+	case failed.Kind == Permanent || failed.Kind == Lost || call.retried >= *call.policy.Retries:
 		s.lose(call, failed.Message)
 		return
 	case failed.Kind == Invalid:

@@ -83,6 +83,10 @@ const (
 	// Quota and Login would hit every other call too, so they pause the run.
 	Quota Fault = "quota"
 	Login Fault = "login"
+	// Refused was not started, since its machine lacks the run's files or its operator's leave. It pauses the run too.
+	Refused Fault = "refused"
+	// Lost went down with its machine. That is no fault of the worker's, so it takes none of the call's retries.
+	Lost Fault = "lost"
 )
 
 // Decided is a person's answer to one visit of a gate.
