@@ -34,7 +34,7 @@ func USD(usd float64) string {
 	return fmt.Sprintf("$%.2f", usd)
 }
 
-// Cause is what paused a run: a Quota or Login fault, or one of the budgets.
+// Cause is what paused a run: a Quota, Login or Refused fault, or one of the budgets.
 type Cause string
 
 // The budgets as causes.

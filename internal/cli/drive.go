@@ -94,7 +94,7 @@ func (o *viewOptions) show(con *console.Console, run *runner.Run, withTrace bool
 	switch {
 	case o.format == formatJSON:
 		if run.Status() != phases.Done {
-			fmt.Fprint(con.Err, trace.Status(con.Err, run, "hubspoke"))
+			fmt.Fprint(con.Err, trace.Status(con.Err, run, run.Command()))
 		}
 		return trace.WriteJSON(con.Out, run.Report(), exchanges)
 	case o.call != "":
@@ -117,7 +117,7 @@ func (o *viewOptions) show(con *console.Console, run *runner.Run, withTrace bool
 			return err
 		}
 	}
-	fmt.Fprint(status, "\n", trace.Status(status, run, "hubspoke"))
+	fmt.Fprint(status, "\n", trace.Status(status, run, run.Command()))
 	return nil
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,6 +50,33 @@ func (p Program) NewRoot(con *console.Console) *cobra.Command {
 func Execute(root *cobra.Command, args []string, con *console.Console) int {
 	root.SetArgs(args)
 	return exitCode(root.Execute(), con)
+}
+
+// Result is what a command prints: the text, or with --format json the fields.
+type Result struct {
+	Text   string
+	Fields map[string]string
+}
+
+// OnOneRun completes a program's own command that takes a run and has a result.
+func OnOneRun(con *console.Console, cmd *cobra.Command, act func(ctx context.Context, reference string) (Result, error)) *cobra.Command {
+	var format string
+	addFormatFlag(cmd, &format)
+	cmd.Args = oneRun
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, stop := untilInterrupted(cmd)
+		defer stop()
+		result, err := act(ctx, args[0])
+		switch {
+		case err != nil:
+		case format == formatJSON:
+			err = writeJSON(con.Out, result.Fields)
+		default:
+			_, err = io.WriteString(con.Out, result.Text)
+		}
+		return err
+	}
+	return cmd
 }
 
 func (p Program) host(ctx context.Context) (runner.Host, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hubspoke/internal/console"
+	"hubspoke/internal/runner"
 )
 
 // Version is the release, which the linker may override.
@@ -30,7 +31,24 @@ func newRootCommand(con *console.Console) *cobra.Command {
 	return root
 }
 
-// untilInterrupted returns a context that ends at Ctrl-C, for commands that have children to stop first.
+// untilInterrupted returns a context that ends at Ctrl-C, for commands that have children to stop first. Any other
+// signal to quit ends it too, with runner.ErrClosed as the cause.
 func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, cancel := context.WithCancelCause(cmd.Context())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		select {
+		case got := <-signals:
+			if got != os.Interrupt {
+				cancel(runner.ErrClosed)
+			}
+			cancel(nil)
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		cancel(nil)
+	}
 }

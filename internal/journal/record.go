@@ -26,6 +26,8 @@ const (
 	Local Mode = "local"
 	// Enforced runs begin inside Claude Code, where a plugin's hooks drive them.
 	Enforced Mode = "enforced"
+	// Temporal runs are driven by a workflow. Their journals are exported copies.
+	Temporal Mode = "temporal"
 )
 
 // Record is one line of a journal. The first holds the Header; each later one holds an event, Stopped or a Note.
@@ -51,6 +53,12 @@ type Header struct {
 	Dir  string `json:"dir"`
 	Root string `json:"root"`
 	Fork *Fork  `json:"fork,omitempty"`
+}
+
+// Stamp gives a run the present time, and an id from it. Ids sort by age: the time in UTC, then the fraction of its second in hex.
+func (h *Header) Stamp() {
+	h.Created = time.Now().UTC()
+	h.ID = fmt.Sprintf("%s-%04x", h.Created.Format("20060102-150405"), int64(h.Created.Nanosecond())<<16/int64(time.Second))
 }
 
 // Fork names the run whose results before a phase are reused. With no phase, all are.

@@ -3,13 +3,11 @@ package journal
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"hubspoke/patterns"
 )
@@ -20,9 +18,6 @@ const (
 	privateFile fs.FileMode = 0o600
 	privateDir  fs.FileMode = 0o700
 )
-
-// Last stands for the newest run.
-const Last = "last"
 
 // Store is the runs of one project, each in a folder of its own.
 type Store struct {
@@ -72,44 +67,13 @@ func (s Store) IDs() ([]string, error) {
 	return ids, nil
 }
 
-// Find returns the run that a user means: by Last, by its id, or by a start or end of its id that only it has.
-// With realOnly, Last passes over dry runs.
+// Find returns the run that a user means; see Catalog.Find.
 func (s Store) Find(reference string, realOnly bool) (string, error) {
 	ids, err := s.IDs()
 	if err != nil {
 		return "", err
 	}
-	if reference == Last {
-		return s.newest(ids, realOnly)
-	}
-	if slices.Contains(ids, reference) {
-		return reference, nil
-	}
-	ids = slices.DeleteFunc(ids, func(id string) bool {
-		return reference == "" || !strings.HasPrefix(id, reference) && !strings.HasSuffix(id, reference)
-	})
-	switch len(ids) {
-	case 0:
-		return "", fmt.Errorf("there is no run %q in %s; `hubspoke runs` lists them", reference, s.runsDir())
-	case 1:
-		return ids[0], nil
-	}
-	return "", fmt.Errorf("%q fits %d runs; give more of the id", reference, len(ids))
-}
-
-func (s Store) newest(ids []string, realOnly bool) (string, error) {
-	for _, id := range ids {
-		if !realOnly {
-			return id, nil
-		}
-		if header, err := s.Header(id); err != nil || header.Mode != Dry {
-			return id, err
-		}
-	}
-	if len(ids) > 0 {
-		return "", fmt.Errorf("there are only dry runs in %s, and %q passes over those; name one by its id", s.runsDir(), Last)
-	}
-	return "", fmt.Errorf("there are no runs in %s", s.runsDir())
+	return Catalog{IDs: ids, Header: s.Header, Where: s.runsDir(), Command: "hubspoke"}.Find(reference, realOnly)
 }
 
 // Read hands each record of a run to visit. It takes no lock, so the run may be under way.

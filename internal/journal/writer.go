@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,6 +32,18 @@ func (s Store) Create(header *Header, first ...*Record) (*Writer, error) {
 	if err := s.makeRunDir(header); err != nil {
 		return nil, fmt.Errorf("cannot create a journal: %w", err)
 	}
+	return s.begin(header, first)
+}
+
+// Import is Create for a run that has its id already. It replaces any journal that the run has here.
+func (s Store) Import(header *Header, first ...*Record) (*Writer, error) {
+	if err := cmp.Or(s.makeRunsDir(), os.MkdirAll(s.Dir(header.ID), privateDir)); err != nil {
+		return nil, fmt.Errorf("cannot create a journal: %w", err)
+	}
+	return s.begin(header, first)
+}
+
+func (s Store) begin(header *Header, first []*Record) (*Writer, error) {
 	lock, err := s.lock(header.ID, briefly)
 	if err != nil {
 		return nil, err
@@ -44,20 +57,23 @@ func (s Store) Create(header *Header, first ...*Record) (*Writer, error) {
 	return openAt(s.Path(header.ID), lock, len(records), length)
 }
 
-func (s Store) makeRunDir(header *Header) error {
+func (s Store) makeRunsDir() error {
 	if err := os.MkdirAll(s.runsDir(), privateDir); err != nil {
 		return err
 	}
 	ignore := filepath.Join(s.Root, ".hubspoke", ".gitignore")
 	if info, err := os.Lstat(ignore); err != nil || info.Size() == 0 {
-		if err := os.WriteFile(ignore, []byte("*\n"), privateFile); err != nil {
-			return err
-		}
+		return os.WriteFile(ignore, []byte("*\n"), privateFile)
 	}
-	for {
-		// Ids sort by age: the time in UTC, then the fraction of its second in hex.
-		header.Created, header.Root = time.Now().UTC(), s.Root
-		header.ID = fmt.Sprintf("%s-%04x", header.Created.Format("20060102-150405"), int64(header.Created.Nanosecond())<<16/int64(time.Second))
+	return nil
+}
+
+func (s Store) makeRunDir(header *Header) error {
+	if err := s.makeRunsDir(); err != nil {
+		return err
+	}
+	for header.Root = s.Root; ; {
+		header.Stamp()
 		if err := os.Mkdir(s.Dir(header.ID), privateDir); !errors.Is(err, fs.ErrExist) {
 			return err
 		}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -14,11 +15,14 @@ func (r *Run) FilesDir(swarm *phases.Node) string {
 	if swarm.Swarm == nil || len(swarm.Swarm.Workspace.Files) == 0 || r.Mode == journal.Dry {
 		return ""
 	}
-	return filepath.Join(r.store.Dir(r.ID), "files", strings.NewReplacer("/", ".", "\\", ".").Replace(swarm.ID()))
+	return filepath.Join(cmp.Or(r.elsewhere.Folder, r.store.Dir(r.ID)), "files", strings.NewReplacer("/", ".", "\\", ".").Replace(swarm.ID()))
 }
 
-// copyFiles writes out the swarms' files. The journal holds the originals.
-func (r *Run) copyFiles(*journal.Writer) error {
+// SaveFiles writes out the swarms' files, unless calls are under way. The events hold the originals.
+func (r *Run) SaveFiles() error {
+	if r.State.Status() == phases.Running {
+		return nil
+	}
 	for node := range r.State.Root().All() {
 		if dir := r.FilesDir(node); dir != "" {
 			if _, err := workers.WriteFiles(dir, node.Swarm.Workspace.Files); err != nil {

@@ -37,7 +37,14 @@ func Send(ctx context.Context, store journal.Store, id, text string) (delivered 
 // it, or until there is none.
 func Post(ctx context.Context, store journal.Store, id string, letter journal.Letter) error {
 	const patience = 5 * time.Second
-	if err := store.Post(id, letter); err != nil {
+	header, err := store.Header(id)
+	if err == nil {
+		err = onlyACopy(header)
+	}
+	if err == nil {
+		err = store.Post(id, letter)
+	}
+	if err != nil {
 		return err
 	}
 	for began := time.Now(); store.Waits(id, letter.Name) && store.Busy(id) && time.Since(began) < patience; {

@@ -28,9 +28,10 @@ type Run struct {
 	// Live reports that another process is driving the run.
 	Live bool
 
-	store   journal.Store
-	writer  *journal.Writer
-	stopped *journal.Stopped
+	store     journal.Store
+	writer    *journal.Writer
+	stopped   *journal.Stopped
+	elsewhere Elsewhere
 }
 
 // MisfitError is a recorded event that the engine does not take.
@@ -100,12 +101,15 @@ func Create(store journal.Store, header *journal.Header, started *phases.Started
 		return nil, commands, err
 	}
 	header.Pattern = started.Plan.Name
-	first := []*journal.Record{{Event: event}}
-	for _, note := range notes {
-		first = append(first, &journal.Record{Event: phases.Event{At: event.At}, Note: note})
-	}
-	run.writer, err = store.Create(header, first...)
+	run.writer, err = store.Create(header, append([]*journal.Record{{Event: event}}, noteRecords(event.At, notes)...)...)
 	return run, commands, err
+}
+
+func noteRecords(at int64, notes []json.RawMessage) (records []*journal.Record) {
+	for _, note := range notes {
+		records = append(records, &journal.Record{Event: phases.Event{At: at}, Note: note})
+	}
+	return records
 }
 
 // WriteError means that the journal could not be written, as on a full disk. The run can be resumed.
@@ -128,6 +132,11 @@ func (r *Run) write(act func(*journal.Writer) error) error {
 // Apply gives an event the present time, applies it and records it. The commands may be acted on after Commit.
 func (r *Run) Apply(event phases.Event) (phases.Commands, error) {
 	event.At = time.Now().UnixMilli()
+	return r.Record(event)
+}
+
+// Record is Apply for an event that has its time.
+func (r *Run) Record(event phases.Event) (phases.Commands, error) {
 	commands, err := r.State.Apply(event)
 	if err != nil {
 		return commands, err
@@ -174,8 +183,8 @@ func (r *Run) Close() error {
 	if err == nil && r.Mode != journal.Dry {
 		err = r.Commit(true)
 	}
-	if err == nil && r.State.Status() != phases.Running {
-		err = r.write(r.copyFiles)
+	if err == nil {
+		err = r.write(func(*journal.Writer) error { return r.SaveFiles() })
 	}
 	if closing := r.write((*journal.Writer).Close); err == nil {
 		err = closing

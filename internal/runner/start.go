@@ -31,7 +31,8 @@ type Settings struct {
 	Perform func(context.Context, phases.Try) (phases.Event, error)
 }
 
-func (s Settings) limits(mode journal.Mode, before phases.Limits) phases.Limits {
+// Limits returns those that follow from the settings and the ones in force before.
+func (s Settings) Limits(mode journal.Mode, before phases.Limits) phases.Limits {
 	limits := phases.Limits{Budget: patterns.Budget{
 		USD:   cmp.Or(s.Budget.USD, before.Budget.USD),
 		Calls: cmp.Or(s.Budget.Calls, before.Budget.Calls),
@@ -61,19 +62,26 @@ type scriptNote struct {
 	Script *dryrun.Script `json:"script"`
 }
 
+// Notes returns what the run must keep beside its events.
+func (l Launch) Notes() []json.RawMessage {
+	if l.Script == nil {
+		return nil
+	}
+	return []json.RawMessage{jsonvalue.Encode(scriptNote{l.Script})}
+}
+
 // Start begins a run and drives it as far as it goes. If the run was created it is returned, even with an error.
 func Start(ctx context.Context, store journal.Store, launch Launch, settings Settings) (*Run, error) {
 	header, err := launch.Header(journal.Local)
 	if err != nil {
 		return nil, err
 	}
-	var notes []json.RawMessage
 	if launch.Script != nil {
-		header.Mode, notes = journal.Dry, append(notes, jsonvalue.Encode(scriptNote{launch.Script}))
+		header.Mode = journal.Dry
 	} else if err := workers.Check(launch.Plan); err != nil && settings.Perform == nil {
 		return nil, err
 	}
-	run, commands, err := Create(store, header, launch.started(header.Mode, settings), notes...)
+	run, commands, err := Create(store, header, launch.Started(header.Mode, settings), launch.Notes()...)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +103,9 @@ func (l Launch) Header(mode journal.Mode) (*journal.Header, error) {
 	return header, err
 }
 
-func (l Launch) started(mode journal.Mode, settings Settings) *phases.Started {
-	return &phases.Started{Plan: l.Plan, Input: jsonvalue.Encode(l.Input), USD: l.USD, Limits: settings.limits(mode, phases.Limits{Budget: l.Plan.Limits()})}
+// Started returns the run's first event.
+func (l Launch) Started(mode journal.Mode, settings Settings) *phases.Started {
+	return &phases.Started{Plan: l.Plan, Input: jsonvalue.Encode(l.Input), USD: l.USD, Limits: settings.Limits(mode, phases.Limits{Budget: l.Plan.Limits()})}
 }
 
 // Aside makes a real run that leaves no journal, for the hub's own questions.
@@ -109,7 +118,7 @@ func Aside(ctx context.Context, launch Launch, settings Settings) (*phases.State
 		return nil, err
 	}
 	run := &Run{Header: header, State: &phases.State{}}
-	commands, err := run.Apply(phases.Event{Started: launch.started(journal.Local, settings)})
+	commands, err := run.Apply(phases.Event{Started: launch.Started(journal.Local, settings)})
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +172,10 @@ func Resume(ctx context.Context, store journal.Store, id string, answer *Answer,
 	if run.State.Status().Finished() {
 		return run, run.Close()
 	}
-	events := []phases.Event{{Resumed: new(settings.limits(run.Mode, run.State.Limits()))}}
+	if err := onlyACopy(run.Header); err != nil {
+		return nil, errors.Join(err, run.Close())
+	}
+	events := []phases.Event{{Resumed: new(settings.Limits(run.Mode, run.State.Limits()))}}
 	if answer != nil {
 		decided, err := answer.Decided(run.State)
 		if err != nil {

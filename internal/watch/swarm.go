@@ -13,7 +13,7 @@ func (w *Watcher) logSwarms() {
 	for _, team := range w.run.State.Swarms() {
 		if _, known := w.told[team]; !known {
 			w.told[team], w.teams = len(team.Log), append(w.teams, team)
-			how := "hubspoke send " + w.run.ID + " TEXT"
+			how := w.run.Command() + " send " + w.run.ID + " TEXT"
 			if !w.away && console.InForeground() {
 				how = "type a line here, or: " + how
 			}

@@ -25,6 +25,15 @@ type Machine struct {
 
 // Check says why a plan's model workers cannot run here, before anything is spent.
 func Check(plan *patterns.Plan) error {
+	if err := CheckPlan(plan); err != nil || plan.WorstCase().ModelCalls == 0 {
+		return err
+	}
+	_, err := headless.Find()
+	return err
+}
+
+// CheckPlan says why they cannot run on any machine.
+func CheckPlan(plan *patterns.Plan) error {
 	if plan.WorstCase().ModelCalls == 0 {
 		return nil
 	}
@@ -37,8 +46,7 @@ func Check(plan *patterns.Plan) error {
 			}
 		}
 	}
-	_, err := headless.Find()
-	return err
+	return nil
 }
 
 var errTimedOut = errors.New("timed out")
