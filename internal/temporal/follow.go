@@ -141,7 +141,7 @@ func (v *view) follow(ctx context.Context, audience runner.Audience) error {
 			}
 			s.refresh()
 			typed = s.hear()
-			return typed != nil || settled() && (audience.Typed() == nil || len(v.run.State.Questions()) == 0)
+			return typed != nil || settled() && (audience.Typed() == nil || v.run.State.FirstQuestion() == nil)
 		})
 		if refusal, refused := errors.AsType[refusedLetter](err); refused && s.heard {
 			v.host.notice("That came too late: %s", diag.OneLine(refusal.Error()))
