@@ -5,6 +5,7 @@ export HUBSPOKE_TOOLS
 
 CLAUDE_VERSIONS := 2.1.150 2.1.217 2.1.358
 GOLANGCI_LINT_VERSION := 2.12.2
+TEMPORAL_VERSION := 1.7.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # Packages that start goroutines, where the race detector has something to find.
 CONCURRENT := $(wildcard $(addprefix ./internal/,process mockapi headless journal runner workers hub web))
@@ -31,6 +32,7 @@ e2e: e2e-tools
 
 e2e-tools:
 	scripts/install-claude.sh $(CLAUDE_VERSIONS)
+	scripts/install-conda.sh temporalio-cli $(TEMPORAL_VERSION)
 
 # A cache shared between checkouts reports findings under the wrong one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
