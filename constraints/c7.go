@@ -77,7 +77,7 @@ func checkServer(p *pass, agent *Node, entries []string) {
 			reportShortNames(p, tools, entries, "grants")
 		}
 		return
-	case isPlugin && !(prefixed && p.ships(own)) && !p.root.OpaqueServers && agent.Header.Get("mcpServers") == nil:
+	case isPlugin && (!prefixed || !p.ships(own)) && !p.root.OpaqueServers && agent.Header.Get("mcpServers") == nil:
 		p.report(unknownServer, at(fmt.Sprintf("this plugin does not ship the MCP server %q, so only users who have it get these tools", server),
 			"ship the server in .mcp.json and use its full tool names, or tell users to install it")).as(diag.Warning).about(server)
 	case p.root.Kind == claudecode.Project && p.ships(server):

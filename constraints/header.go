@@ -2,6 +2,7 @@ package constraints
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -108,7 +109,8 @@ func checkDescription(p *pass, node *Node) {
 	pairs := claudecode.Pairs(node.Header)
 	for i := 1; i < len(pairs); i++ {
 		key := pairs[i].Key
-		if isDialogue := strings.HasPrefix(key.Text, "Example") || strings.Contains(" Context user User assistant Assistant ", " "+key.Text+" "); isDialogue && pairs[i-1].Value == value {
+		isDialogue := strings.HasPrefix(key.Text, "Example") || slices.Contains([]string{"Context", "user", "User", "assistant", "Assistant"}, key.Text)
+		if isDialogue && pairs[i-1].Value == value {
 			p.report(descriptionCut, key.Mistake(fmt.Sprintf("the description ends before this line, which is read as a field %q", key.Text),
 				"write the description as a block: description: |- and then its lines, each indented")).as(diag.Warning)
 		}

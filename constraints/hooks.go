@@ -75,14 +75,13 @@ func checkWrapper(p *pass, config *claudecode.Config) {
 }
 
 // spoiling adds to a finding that some versions lose the set's whole file over it.
-func (p *pass) spoiling(finding *Finding, set claudecode.HookSet) *Finding {
+func (p *pass) spoiling(finding *Finding, set claudecode.HookSet) {
 	if set.Config == nil || set.Config.Role != claudecode.HooksRole {
-		return finding
+		return
 	}
 	if lost := finding.Versions.And(p.Holds(BadHookLosesFile)); !lost.Empty() {
 		finding.as(diag.Error).dropping(lost).Message += ", and on " + lost.Words() + " no hook in the file loads"
 	}
-	return finding
 }
 
 func checkShape(p *pass, set claudecode.HookSet) {

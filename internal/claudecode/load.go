@@ -309,11 +309,12 @@ func (l *loader) hooks(config *Config) {
 func (l *loader) pluginServers() {
 	l.servers(l.config(l.at(".mcp.json"), ServersRole))
 	for _, value := range l.Declared("mcpServers") {
-		if value.Kind == yamltree.Map {
+		switch {
+		case value.Kind == yamltree.Map:
 			l.addServers(value)
-		} else if path.Ext(value.Text) == ".json" {
+		case path.Ext(value.Text) == ".json":
 			l.servers(l.config(l.at(value.Text), ServersRole))
-		} else {
+		default:
 			l.OpaqueServers = true // a bundle
 		}
 	}

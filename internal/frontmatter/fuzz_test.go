@@ -31,7 +31,7 @@ func FuzzRead(f *testing.F) {
 			reading := Read(source, dialect)
 			require.True(t, strings.HasSuffix(text, reading.Body))
 			require.Equal(t, reading.Damage != Intact, reading.Mistake.Line > 0)
-			CutValues(reading.Header)
+			require.LessOrEqual(t, len(CutValues(reading.Header)), 1)
 		}
 		document, repairs := Salvage(source)
 		require.True(t, strings.HasSuffix(text, document.Body))

@@ -209,7 +209,7 @@ func (d *discovery) filesRead(scopes []string) int {
 	}
 	count := 0
 	for _, file := range d.Tree.Files() {
-		if file.Err == nil && (len(d.Roots)+len(d.Markets)+len(d.libraries) > 0) && inScope(file.Name, scopes) && (checked[file.Name] || !strings.EqualFold(path.Ext(file.Name), ".md")) {
+		if file.Err == nil && len(d.Roots)+len(d.Markets)+len(d.libraries) > 0 && inScope(file.Name, scopes) && (checked[file.Name] || !strings.EqualFold(path.Ext(file.Name), ".md")) {
 			count++
 		}
 	}

@@ -40,7 +40,7 @@ func (r *Report) WriteText(out *console.Stream) error {
 		fmt.Fprint(w, f.Excerpt())
 		const mostRelated = 5
 		for _, related := range f.Related[:min(len(f.Related), mostRelated)] {
-			fmt.Fprintf(w, "  see: %s: %s\n", diag.OneLine(related.Position.String()), diag.OneLine(related.Message))
+			fmt.Fprintf(w, "  see: %s: %s\n", diag.OneLine(related.String()), diag.OneLine(related.Message))
 		}
 		if more := len(f.Related) - mostRelated; more > 0 {
 			fmt.Fprintf(w, "  see: %s\n", count(more, "more place"))

@@ -89,7 +89,7 @@ func Inspect(paths []string, version versions.Version, table constraints.Table) 
 	result := &Inspection{version, []LoadedAgent{}, []LoadedSkill{}, []LoadedHook{}, []LoadedServer{}, []NotLoaded{}}
 	files := 0
 	for _, a := range areas {
-		c, release, err := a.open(Options{Versions: versions.Only(version), Table: table})
+		c, root, err := a.open(Options{Versions: versions.Only(version), Table: table})
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +104,7 @@ func Inspect(paths []string, version versions.Version, table constraints.Table) 
 				result.NotLoaded = append(result.NotLoaded, NotLoaded{a.show(finding.File), finding.Message})
 			}
 		}
-		_ = release()
+		_ = root.Close()
 	}
 	if files == 0 {
 		return nil, nothingFound(paths)

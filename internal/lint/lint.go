@@ -97,7 +97,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 }
 
 func nothingFound(paths []string) error {
-	return fmt.Errorf("found no plugin, .claude folder, agent, skill or pattern library in %s", cmp.Or(strings.Join(paths, ", "), "this folder"))
+	return fmt.Errorf("found no plugin, .claude folder, agent, skill or pattern library in %s (what .gitignore leaves out is read only if you name it)", cmp.Or(strings.Join(paths, ", "), "this folder"))
 }
 
 type run struct {
@@ -108,7 +108,7 @@ type run struct {
 }
 
 // open checks an area. Mistakes in the settings that govern it are an error, since the gate would not be the one intended.
-func (a *area) open(options Options) (c *checked, release func() error, err error) {
+func (a *area) open(options Options) (*checked, *os.Root, error) {
 	root, err := os.OpenRoot(a.top)
 	if err != nil {
 		return nil, nil, err
@@ -117,7 +117,7 @@ func (a *area) open(options Options) (c *checked, release func() error, err erro
 		_ = root.Close()
 		return nil, nil, err
 	}
-	c = check(root.FS(), a.top, a.scopes, options)
+	c := check(root.FS(), a.top, a.scopes, options)
 	mistakes := slices.Clone(c.settings.of(a.scopes[0]).mistakes)
 	for i := range mistakes {
 		mistakes[i].File = a.show(mistakes[i].File)
@@ -126,15 +126,15 @@ func (a *area) open(options Options) (c *checked, release func() error, err erro
 		_ = root.Close()
 		return nil, nil, err
 	}
-	return c, root.Close, nil
+	return c, root, nil
 }
 
 func (r *run) lint(ctx context.Context, a *area) error {
-	c, release, err := a.open(r.Options)
+	c, root, err := a.open(r.Options)
 	if err != nil {
 		return err
 	}
-	defer release()
+	defer root.Close()
 	s := c.settings.of(a.scopes[0])
 	r.report.failOn, r.report.Versions = cmp.Or(r.report.failOn, s.failOn), r.report.Versions.Or(c.target(a.scopes[0]))
 	r.report.table = c.options.Table
