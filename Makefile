@@ -33,6 +33,7 @@ e2e: e2e-tools
 e2e-tools:
 	scripts/install-claude.sh $(CLAUDE_VERSIONS)
 	scripts/install-conda.sh temporalio-cli $(TEMPORAL_VERSION)
+	scripts/install-chromium.sh
 
 # A cache shared between checkouts reports findings under the wrong one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache

@@ -207,10 +207,8 @@ func (d *drawing) team(b *box, node *phases.Node) {
 	b.Hub = new(member(swarm.LeadID, node.Phase.Worker))
 	agents := slices.Clone(node.Swarm.Agents)
 	if len(agents) > mostChips {
-		isAtRest := map[bool]int{true: 1}
-		slices.SortStableFunc(agents, func(a, b *swarm.Agent) int {
-			return isAtRest[a.Status != swarm.Working] - isAtRest[b.Status != swarm.Working]
-		})
+		rank := map[swarm.AgentStatus]int{swarm.Working: 0, swarm.Idle: 1, swarm.ShutDown: 2}
+		slices.SortStableFunc(agents, func(a, b *swarm.Agent) int { return rank[a.Status] - rank[b.Status] })
 		agents, b.Hidden = agents[:mostChips], len(agents)-mostChips
 	}
 	for _, agent := range agents {

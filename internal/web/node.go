@@ -32,7 +32,9 @@ type detail struct {
 	Call      *callFacts         `json:"call,omitempty"`
 	Question  *patterns.Decision `json:"question,omitempty"`
 	Decided   *phases.Decided    `json:"decided,omitempty"`
-	Team      *teamCounts        `json:"team,omitempty"`
+	// Posted is an answer that waits in the inbox.
+	Posted *phases.Decided `json:"posted,omitempty"`
+	Team   *teamCounts     `json:"team,omitempty"`
 }
 
 type callFacts struct {
@@ -40,7 +42,7 @@ type callFacts struct {
 	Model string `json:"model,omitempty"`
 }
 
-func nodeOf(run *run, r *http.Request) (detail, error) {
+func (s *Server) nodeOf(run *run, r *http.Request) (detail, error) {
 	node, err := run.at(r)
 	if err != nil {
 		return detail{}, err
@@ -57,7 +59,7 @@ func nodeOf(run *run, r *http.Request) (detail, error) {
 		d.Call = &callFacts{node.Call.Report(), node.Call.Worker.Model}
 	}
 	if node.Question != nil {
-		d.Question = node.Question.Decision
+		d.Question, d.Posted = node.Question.Decision, postedAnswer(s.store.Letters(run.ID), node.Question.ID)
 	}
 	if node.Swarm != nil {
 		d.Team = countTeam(node.Swarm.Team)

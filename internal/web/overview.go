@@ -12,8 +12,8 @@ import (
 	"hubspoke/phases"
 )
 
-// mostGates is how many open gates are offered at once. The graph leads to the others.
-const mostGates = 5
+// mostGates is how many open gates are named: the one to show, and the next. The graph leads to the others.
+const mostGates = 2
 
 // overview is the head of a run's page.
 type overview struct {
@@ -36,7 +36,8 @@ type overview struct {
 	Budget  patterns.Budget `json:"budget"`
 	Hosted  bool            `json:"hosted"`
 	// ReadOnly says why the run takes no answer or message here.
-	ReadOnly  string     `json:"read_only,omitempty"`
+	ReadOnly string `json:"read_only,omitempty"`
+	// Gates are the first of the OpenGates that nobody has answered.
 	Gates     []openGate `json:"gates"`
 	OpenGates int        `json:"open_gates"`
 	// Team is the key of the first swarm under way.
@@ -50,8 +51,6 @@ type openGate struct {
 	Key string `json:"key"`
 	ID  string `json:"id"`
 	Ask string `json:"ask"`
-	// Answer is set if one waits in the inbox.
-	Answer *phases.Decided `json:"answer,omitempty"`
 }
 
 func (s *Server) overview(run *run, _ *http.Request) (overview, error) {
@@ -60,7 +59,7 @@ func (s *Server) overview(run *run, _ *http.Request) (overview, error) {
 		Run: run.ID, Seq: len(run.changes), Pattern: run.Pattern, Description: state.Plan().Description, Mode: run.Mode,
 		Fork: run.Fork, Created: run.Created, Status: run.Status(), Reason: state.Reason(), Problem: s.problem(run),
 		Tally: run.tally(state.Root()), Spent: state.Spent(), Updated: state.Now().UnixMilli(), Budget: state.Limits().Budget,
-		Hosted: run.Hosted(), Gates: []openGate{}, OpenGates: len(questions), Unheard: append([]string{}, run.early...),
+		Hosted: run.Hosted(), Gates: []openGate{}, Unheard: append([]string{}, run.early...),
 	}
 	if err := run.steerable(); err != nil {
 		o.ReadOnly = err.Error()
@@ -75,8 +74,10 @@ func (s *Server) overview(run *run, _ *http.Request) (overview, error) {
 			}
 		}
 	}
+	questions = slices.DeleteFunc(questions, func(q *phases.Question) bool { return postedAnswer(letters, q.ID) != nil })
+	o.OpenGates = len(questions)
 	for _, question := range questions[:min(len(questions), mostGates)] {
-		o.Gates = append(o.Gates, openGate{keyOf(question.Node), question.ID, question.Ask, postedAnswer(letters, question.ID)})
+		o.Gates = append(o.Gates, openGate{keyOf(question.Node), question.ID, question.Ask})
 	}
 	for _, letter := range letters {
 		if said := letter.Event.Said; said != nil && !state.Heard(said.ID) {

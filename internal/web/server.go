@@ -80,7 +80,7 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /api/runs/{run}", view(s, s.overview))
 	mux.HandleFunc("GET /api/runs/{run}/events", s.events)
 	mux.HandleFunc("GET /api/runs/{run}/graph", view(s, graphOf))
-	mux.HandleFunc("GET /api/runs/{run}/node", view(s, nodeOf))
+	mux.HandleFunc("GET /api/runs/{run}/node", view(s, s.nodeOf))
 	mux.HandleFunc("GET /api/runs/{run}/calls", view(s, callsOf))
 	mux.HandleFunc("GET /api/runs/{run}/exchange", view(s, exchangeOf))
 	mux.HandleFunc("GET /api/runs/{run}/values/{of}", view(s, valuesOf))

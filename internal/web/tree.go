@@ -47,23 +47,21 @@ type tally struct {
 	asking bool
 }
 
-func tallyOf(nodes ...*phases.Node) tally {
+func tallyOf(top *phases.Node) tally {
 	t := tally{By: map[phases.Status]int{}}
-	for _, top := range nodes {
-		for node := range top.All() {
-			if t.asking = t.asking || node.Status == phases.Waiting; node.Call != nil {
-				t.Calls++
-				t.By[node.Status]++
-				t.USD += node.Call.USD()
-			}
+	for node := range top.All() {
+		if t.asking = t.asking || node.Status == phases.Waiting; node.Call != nil {
+			t.Calls++
+			t.By[node.Status]++
+			t.USD += node.Call.USD()
 		}
 	}
 	return t
 }
 
 // tally is tallyOf, with calls that nobody is making any more counted as such.
-func (r *run) tally(nodes ...*phases.Node) tally {
-	t := tallyOf(nodes...)
+func (r *run) tally(top *phases.Node) tally {
+	t := tallyOf(top)
 	if r.Status() == runner.Interrupted {
 		t.By[runner.Interrupted], t.By[phases.Running] = t.By[phases.Running], 0
 	}

@@ -10,7 +10,18 @@ drawWith(() => {
   // A browser allows six connections to a host, so a tab that nobody sees gives its own up.
   listen(page.seq && !document.hidden ? run : null, page.seq);
   patch(document.getElementById('app'), page.view);
+  keepSelectionInView();
 });
+
+let selected = null;
+
+// Only where the graph scrolls by itself; elsewhere this would move the whole page.
+function keepSelectionInView() {
+  const now = document.querySelector('.graph :is(.head, .chip, .terminal)[aria-current]');
+  const canvas = now?.closest('.canvas');
+  if (now !== selected && canvas?.scrollHeight > canvas?.clientHeight) now.scrollIntoView({ block: 'nearest' });
+  selected = now;
+}
 
 addEventListener('hashchange', () => {
   redraw();

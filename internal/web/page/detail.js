@@ -5,7 +5,7 @@ import { gate } from './gate.js';
 import { link, load, route, runPath } from './state.js';
 import { conversation } from './talk.js';
 import { teamPart, teamTabs } from './team.js';
-import { prose, values } from './value.js';
+import { values } from './value.js';
 import { alert, duration, empty, facts, isFinished, loaded, number, pill, tabs, usd } from './widgets.js';
 
 export function detail(run, at) {
@@ -26,7 +26,7 @@ export function detail(run, at) {
 function fetched(of, at) {
   const id = `${of} ${at}`;
   return loaded(load(id, runPath(`/values/${of}`, { at }), 'once'), (named) =>
-    (named.some(({ value }) => Object.keys(value ?? {}).length > 0) ? values(named, id) : empty(`There is no ${of === 'about' ? 'material' : of}.`)));
+    (named.some(({ value }) => Object.keys(value ?? {}).length > 0) ? values(named, id) : empty(of === 'about' ? 'The gate was handed nothing.' : `There is no ${of}.`)));
 }
 
 function step(run, node) {
@@ -40,7 +40,8 @@ function heading(run, node) {
   const isReal = run.mode !== 'dry' && !call?.origin;
   return h('header',
     h('.title', h('h2', name), pill(node.status), call?.origin && h('span.tag', call.origin), node.id !== name && h('span.muted.mono', node.id)),
-    node.does && h('p.muted', node.does),
+    !node.question && node.does && h('p.muted', node.does),
+    !call && !node.team && node.status !== 'failed' && (!node.question || node.tally.calls > 0) && node.outcome && h('p', node.outcome),
     !node.team && !node.question && facts(
       !call && node.tally.calls > 0 && ['Calls', number(node.tally.calls)],
       call?.item && ['For', call.item],
@@ -57,14 +58,14 @@ function parts(run, node) {
     ...(node.team ? teamTabs(node.team) : []),
     node.has_output && !(node.question && node.tally.calls === 0) && ['output', 'Output'],
     node.tally.calls > 0 && ['calls', 'Calls', node.tally.calls],
-    (node.rules || node.outcome) && !node.team && !node.question && ['rules', 'Rules'],
+    node.rules && !node.team && ['rules', 'Rules'],
   ].filter(Boolean);
   const [tab] = entries.find(([name]) => name === route().tab) ?? entries[0] ?? [];
   const views = {
     gate: () => gate(run, node, fetched('about', node.key)),
     output: () => fetched('output', node.key),
     calls: () => callList(node.key, node.tally),
-    rules: () => [node.outcome && prose(node.outcome, 'outcome'), h('ul.items', node.rules?.map((rule) => h('li', rule)))],
+    rules: () => h('ul.items', node.rules.map((rule) => h('li', rule))),
   };
   return [
     entries.length > 1 && tabs(entries, tab, (name) => link({ at: node.key, tab: name })),

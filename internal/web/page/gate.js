@@ -8,13 +8,12 @@ const consequences = { continue: 'goes on', abort: 'ends the run', exit: 'leaves
 /** Shows a person's gate: the question, the answer or the form for it, and what is being decided. */
 export function gate(run, node, about) {
   const [draft, setDraft] = remember(`gate ${node.id}`, { choice: '', comment: '' });
-  const posted = run.gates.find((open) => open.id === node.id)?.answer;
-  const answer = node.decided ?? posted;
+  const answer = node.decided ?? node.posted;
   return [
     h('.question', { class: !answer && 'open' },
-      h('h3', node.question.ask || 'Which way should the run go?'),
-      node.item && h('p.muted', `For ${node.item}`),
-      answer ? answered(run, node, answer) : (run.read_only ? h('p.muted', `It cannot be answered here: ${run.read_only}.`) : form(run, node, draft, setDraft)),
+      h('h3', node.question.ask),
+      node.item && h('p.muted', `For the item ${node.item}`),
+      answer ? answered(run, node, answer) : !run.read_only && form(run, node, draft, setDraft),
       alert(draft.error)),
     h('h3.label', node.decided ? 'What was decided on' : 'What is being decided'),
     about,
@@ -41,8 +40,8 @@ function form(run, node, draft, setDraft) {
     if (draft.sending) return;
     setDraft({ ...draft, sending: true });
     try {
-      await post('/answer', { gate: node.id, choice: draft.choice, comment: draft.comment.trim() });
-      if (location.hash === link({ at: node.key }, run.run)) location.hash = link();
+      const { delivered } = await post('/answer', { gate: node.id, choice: draft.choice, comment: draft.comment.trim() });
+      if (delivered && location.hash === link({ at: node.key }, run.run)) location.hash = link();
     } catch (error) {
       setDraft({ ...draft, error: error.message });
     }
@@ -58,5 +57,5 @@ function form(run, node, draft, setDraft) {
     }),
     h('.actions',
       h('button.primary', { disabled: draft.sending }, 'Answer'),
-      run.status === 'waiting' && !run.hosted && h('span.sub', 'If no process is driving the run, it goes on in hubspoke ui.')));
+      run.status === 'waiting' && !run.hosted && h('span.sub', 'The run goes on as soon as you answer.')));
 }

@@ -1,7 +1,7 @@
 // Phases nest in series and in parallel, so the graph is nested lists, and CSS draws the lines between them.
 import { h } from './dom.js';
 import { link, load, runPath } from './state.js';
-import { count, icon, isFinished, loaded, number, standingOf, toneOf, usd, wordFor } from './widgets.js';
+import { icon, isFinished, loaded, number, standingOf, toneOf, usd, wordFor } from './widgets.js';
 
 const mostNumbered = 10;
 
@@ -18,7 +18,7 @@ function target(classes, key, at, ...children) {
 
 function phase(box, at) {
   return h('li', { class: box.status, 'data-phase': box.name },
-    h('.box', { class: `${box.verb} tone-${toneOf(box.status)}` },
+    h('.box', { class: `tone-${toneOf(box.status)}`, 'data-verb': box.verb },
       target('.head', box.key, at,
         icon(box.status),
         h('span.name', box.name),
@@ -32,7 +32,7 @@ function phase(box, at) {
 }
 
 function chip(call, at) {
-  return target('.chip', call.key, at, icon(standingOf(call)), h('span.name', call.name), call.detail && h('span.does', { title: call.detail }, call.detail));
+  return target('.chip', call.key, at, icon(standingOf(call)), h('span.name', { title: call.name }, call.name), call.detail && h('span.does', { title: call.detail }, call.detail));
 }
 
 function team(box, at) {
@@ -53,14 +53,16 @@ function fanOut({ cells, tally }) {
   const parts = Object.entries(tally.by).filter(([, n]) => n > 0).map(([status, n]) => `${number(n)} ${status}`);
   return h('.fan',
     h('.cells', cells.map((mark) => cell(mark, 'Call', { tabindex: -1 }))),
-    h('p.does', `${count(tally.calls, 'call')}: ${parts.join(', ')}`));
+    h('p.does', parts.join(', ')));
 }
+
+const item = (shown) => shown.item && h('span.tag', shown.item);
 
 function chooser({ key, verb, cells, shown }) {
   const noun = verb === 'cycle' ? 'Round' : 'Item';
   const current = (mark) => mark.first <= shown.number && shown.number <= mark.last && 'true';
   if (shown.of <= mostNumbered) {
-    return h('.chooser', h('span', noun), cells.map((mark) => cell(mark, noun, { 'aria-current': current(mark) }, mark.first)), h('span.item', shown.item));
+    return h('.chooser', h('span', noun), cells.map((mark) => cell(mark, noun, { 'aria-current': current(mark) }, mark.first)), item(shown));
   }
   const step = (label, sign, to) => h('a.cell.quiet', { href: link({ at: `${key}.${Math.min(Math.max(to, 1), shown.of) - 1}` }), 'aria-label': label }, sign);
   return h('.fan',
@@ -69,5 +71,5 @@ function chooser({ key, verb, cells, shown }) {
       step('Previous', '‹', shown.number - 1),
       step('Next', '›', shown.number + 1),
       h('span', `${noun} ${number(shown.number)} of ${number(shown.of)}`),
-      h('span.item', shown.item)));
+      item(shown)));
 }

@@ -25,8 +25,7 @@ export function runPage() {
 
 // Until the person picks something, the details follow the run.
 function whereTheActionIs(run) {
-  const gate = run.gates.find((open) => !open.answer) ?? run.gates[0];
-  return gate?.key ?? run.team ?? (isFinished(run.status) ? 'output' : 'calls');
+  return run.gates[0]?.key ?? run.team ?? (isFinished(run.status) ? 'output' : 'calls');
 }
 
 function header(run) {
@@ -42,20 +41,21 @@ function header(run) {
       h('span.tag', modeName(run.mode)),
       h('span.muted.mono.wide', { title: `Started ${when(run.created)}` }, run.run)),
     facts(
-      ['Calls', h('a', { href: link({ at: 'calls' }), title: 'List every call' }, number(run.tally.calls))],
+      ['Calls', h('a', { href: link({ at: 'calls' }), title: 'List every call' }, number(run.tally.calls - (run.tally.by.queued ?? 0)))],
       isReal && !run.hosted && ['Cost', usd(spent.usd ?? 0), budget.usd && cap(usd(budget.usd))],
       isReal && ['Time', duration(ms), budget.time_ns && cap(duration(budget.time_ns / 1e6))]));
 }
 
 function notices(run, at) {
-  const gates = run.gates.filter((gate) => gate.key !== at && !gate.answer);
-  const further = run.open_gates - run.gates.length;
+  const gate = run.gates.find((open) => open.key !== at);
   return [
     run.fork && h('p.notice', h('span', 'Forked from ', h('a', { href: link({}, run.fork.run) }, run.fork.run), ` at ${run.fork.from}.`)),
+    run.read_only && !run.problem && !isFinished(run.status) && h('p.notice', `Read only: ${run.read_only}.`),
     (run.reason || run.next) && h('p.notice', { class: run.status === 'failed' ? 'bad' : 'warn' },
-      icon(run.status), h('span', run.reason || 'Its process ended while calls were under way.'), run.next && h('code', run.next.replace(/\s+/g, ' '))),
-    gates.map((gate) => h('p.notice.warn', { key: gate.id },
-      icon('waiting'), h('span', h('b', gate.id), ' ', gate.ask), h('a', { href: link({ at: gate.key }) }, run.read_only ? 'Show' : 'Answer'))),
-    further > 0 && h('p.notice.warn', `${count(further, 'more gate')} open.`),
+      icon(run.status), h('span', run.reason || 'It stopped while calls were under way.'), run.next && h('code', run.next.replace(/\s+/g, ' '))),
+    gate && h('p.notice.warn',
+      icon('waiting'),
+      h('span', run.open_gates > 1 && `${count(run.open_gates, 'gate')} are open. `, h('b', gate.id), ' asks: ', gate.ask),
+      h('a', { href: link({ at: gate.key }) }, run.read_only ? 'Show' : 'Answer')),
   ];
 }

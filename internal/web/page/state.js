@@ -127,4 +127,8 @@ export function listen(run, after) {
   const source = new EventSource(runPath('/events', { after }));
   stream = { run, source };
   for (const type of ['message', 'standing', 'error']) source.addEventListener(type, noteChange);
+  // A browser takes up a broken stream by itself, but not one that was refused, as while a journal is replaced.
+  source.onerror = () => setTimeout(() => {
+    if (stream?.source === source && source.readyState === EventSource.CLOSED) stream = null;
+  }, 1000);
 }

@@ -62,11 +62,18 @@ function result(object, id) {
   const verdict = take('verdict', (field) => field === 'pass' || field === 'fail');
   const summary = take('summary', (field) => typeof field === 'string');
   const findings = take('findings', (field) => Array.isArray(field) && field.every((item) => typeof item?.message === 'string'));
+  const sections = Array.isArray(object.missing) && take('sections', (field) => Array.isArray(field) && field.every((item) => isObject(item?.output)));
   return h('.result',
     verdict && h('p', pill(verdict)),
     summary && prose(summary, `${id}.summary`),
+    sections && sections.map((entry, i) => section(entry, `${id}.sections.${i}`)),
     findings?.length > 0 && h('.field', h('h4', 'findings', h('span.count', number(findings.length))), h('ul.findings', some(findings, `${id}.findings`, finding))),
     Object.entries(rest).map(([name, content]) => !isBlank(content) && field(name, content, `${id}.${name}`)));
+}
+
+// A rollup lists the findings of all its sections once, below them.
+function section({ phase, output }, id) {
+  return h('.field', h('h3.source', phase), result({ ...output, findings: [] }, id));
 }
 
 function field(name, content, id) {
@@ -77,9 +84,9 @@ function field(name, content, id) {
   return h('.field', { class: isShort && 'short' }, h('h4', name), value(content, id));
 }
 
-// One of the hub's results, sections, tasks or files is folded under its name.
+// One of the hub's results, tasks or files is folded under its name.
 function part(object, id) {
-  const title = ['worker', 'phase', 'path', 'id'].map((name) => object[name]).find((name) => typeof name === 'string');
+  const title = ['worker', 'path', 'id'].map((name) => object[name]).find((name) => typeof name === 'string');
   if (!title) return result(object, id);
   const about = [object.item, object.verdict, object.status].filter((word) => ['string', 'number'].includes(typeof word)).join(' · ');
   return fold([h('b', title), h('span.muted', about.slice(0, 120))], id, () => result(object, id));
