@@ -2,9 +2,7 @@ package temporal
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"hubspoke/internal/journal"
@@ -15,9 +13,11 @@ import (
 
 // Find returns the run that a user means. `last` is one of this project; an id finds any in the blob folder.
 func (h *Host) Find(reference string, realOnly bool) (string, error) {
-	ids, err := h.blobs.Runs()
+	ids, err := h.blobs.Runs(manifestFile)
+	where := h.blobs.Dir
 	if reference == journal.Last {
 		ids, err = h.ownRuns()
+		where += " that were started in " + h.Project.Root
 	}
 	if err != nil {
 		return "", err
@@ -26,19 +26,15 @@ func (h *Host) Find(reference string, realOnly bool) (string, error) {
 		m, err := readManifest(h.blobs.Folder(id))
 		return m.Header, err
 	}
-	where := h.blobs.Dir
-	if reference == journal.Last {
-		where += " that were started in " + h.Project.Root
-	}
 	return journal.Catalog{IDs: ids, Header: header, Where: where, Command: h.Command}.Find(reference, realOnly)
 }
 
 // ownRuns returns the runs of the project, the newest first, and those whose project cannot be told.
 func (h *Host) ownRuns() ([]string, error) {
-	ids, err := h.blobs.Runs()
+	ids, err := h.blobs.Runs(manifestFile)
 	return slices.DeleteFunc(ids, func(id string) bool {
-		m, err := readManifest(h.blobs.Folder(id))
-		return errors.Is(err, fs.ErrNotExist) || m.Header != nil && m.Header.Root != h.Project.Root
+		m, _ := readManifest(h.blobs.Folder(id))
+		return m.Header != nil && m.Header.Root != h.Project.Root
 	}), err
 }
 
@@ -78,9 +74,6 @@ func (h *Host) summarize(ctx context.Context, s *runner.Summary) error {
 // Delete removes a run's folder, and ends its workflow if that only waits. History goes when the namespace lets it go.
 func (h *Host) Delete(ctx context.Context, id string) error {
 	folder := h.blobs.Folder(id)
-	if _, err := readManifest(folder); err != nil {
-		return folder.Delete() // Nothing can drive what has no manifest.
-	}
 	v, err := h.locate(ctx, id)
 	switch {
 	case err != nil:

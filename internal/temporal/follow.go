@@ -83,16 +83,13 @@ func (v *view) unattended() bool {
 
 // explainWait tells the user why a run does not move, if the cause is not its calls.
 func (v *view) explainWait(ctx context.Context) {
-	const stuck = "The workers cannot drive the run, and keep trying: "
-	switch {
-	case v.described.GetPendingWorkflowTask().GetAttempt() > 1:
-		if !v.noticed[stuck] {
-			if reason := v.lastTaskFailure(ctx); reason != "" {
-				v.noticed[stuck] = true
-				v.notice(stuck + reason)
-			}
+	attempt := v.described.GetPendingWorkflowTask().GetAttempt()
+	if attempt > max(v.attempt, 1) {
+		if reason := v.lastTaskFailure(ctx); reason != "" {
+			v.notice("A worker could not drive the run, which is offered again: " + reason)
 		}
-	case v.unattended():
+	}
+	if v.attempt = attempt; v.unattended() {
 		v.notice(fmt.Sprintf("Waiting for a worker on task queue %s. Start one with: %s worker", v.manifest.TaskQueue, v.host.Command))
 	}
 }

@@ -143,7 +143,8 @@ func (h *Host) Resume(ctx context.Context, id string, answer *runner.Answer, set
 			return nil, err
 		}
 	}
-	if !v.run.Live || answer != nil || state.Status() == phases.Paused || *resume.Resume != state.Limits() {
+	// A run that waits at a gate, and is told nothing new, can be reported with no worker.
+	if !v.running || !v.progress.Idle || state.Status() != phases.Waiting || answer != nil || *resume.Resume != state.Limits() {
 		if err := v.post(ctx, resume); err != nil {
 			return nil, err
 		}
@@ -174,7 +175,11 @@ func (h *Host) Send(ctx context.Context, id, text string) (delivered bool, err e
 		return false, err
 	}
 	began := time.Now()
-	if err := v.await(ctx, func() bool { return v.awaited == "" || time.Since(began) > patience }); err != nil {
+	err = v.await(ctx, func() bool { return v.awaited == "" || time.Since(began) > patience })
+	if err == nil && v.awaited != "" && !v.running {
+		err = errors.New("the run's workflow has ended")
+	}
+	if err != nil {
 		return false, fmt.Errorf("the message was not taken: %w", err)
 	}
 	return live && v.awaited == "", nil

@@ -3,7 +3,6 @@ package temporal
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -37,7 +36,11 @@ func powerOf(worker *patterns.Worker) (needed Power, by string) {
 	}
 	needed = Read
 	for _, tool := range worker.Tools {
-		switch name, _, _ := strings.Cut(strings.TrimSpace(tool), "("); name {
+		name, rule, _ := strings.Cut(strings.TrimSpace(tool), "(")
+		if strings.Contains(rule, "(") { // It may be several tools.
+			name = tool
+		}
+		switch name {
 		case "Read", "Grep", "Glob", "WebSearch", "WebFetch", "TodoWrite":
 		case "Agent", "Task": // A call is never given these.
 		case "Write", "Edit", "MultiEdit", "NotebookEdit":
@@ -75,9 +78,11 @@ func (p Policy) settle(address string) (_ Policy, err error) {
 
 // isLoopback looks up no name, since the answer could differ from that given to the connection.
 func isLoopback(address string) bool {
-	host, _, _ := net.SplitHostPort(address)
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+	if port, named := strings.CutPrefix(strings.ToLower(address), "localhost:"); named {
+		address = "127.0.0.1:" + port
+	}
+	server, err := netip.ParseAddrPort(address)
+	return err == nil && server.Addr().IsLoopback()
 }
 
 // admit says why this machine does not make a call of the worker in the given place.

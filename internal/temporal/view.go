@@ -38,7 +38,9 @@ type view struct {
 	awaited string
 	// onEvent, if set, is told each event that the run has had.
 	onEvent func(phases.Event, phases.Commands)
+	// noticed holds what the user has been told, and attempt the last try of a workflow task that was looked into.
 	noticed map[string]bool
+	attempt int32
 }
 
 // locate finds out where a run stands, without reading its log.
@@ -143,11 +145,13 @@ func (v *view) post(ctx context.Context, l letter) error {
 
 // cancel asks for the run to be cancelled, and waits for as long as that can be expected to take.
 func (v *view) cancel(ctx context.Context) error {
-	ctx, stop := context.WithTimeout(ctx, 2*lostAfter)
-	defer stop()
-	if err := v.host.client.CancelWorkflow(ctx, workflowID(v.run.ID), ""); err != nil && !isNotFound(err) {
+	request, stopRequest := context.WithTimeout(ctx, dialTimeout)
+	defer stopRequest()
+	if err := v.host.client.CancelWorkflow(request, workflowID(v.run.ID), ""); err != nil && !isNotFound(err) {
 		return fmt.Errorf("run %s may still be going on, since it could not be cancelled: %w", v.run.ID, err)
 	}
+	ctx, stop := context.WithTimeout(ctx, 2*lostAfter)
+	defer stop()
 	v.awaited = ""
 	started := func(a *pending.PendingActivityInfo) bool { return a.GetLastStartedTime() != nil }
 	err := v.await(ctx, func() bool {

@@ -34,7 +34,7 @@ const (
 	mostPerPage = 2000
 	// An execution continues as new at mostHistory events of history, well before the server ends it at 51,200,
 	// or at mostEntries of the log.
-	mostHistory, mostEntries = 20_000, 50_000
+	mostHistory, mostEntries = 20_000, 20_000
 	// historyPerJob delays that for a wide window, since it has to run empty first. It is about eight calls.
 	historyPerJob = 40
 	// entriesPerSecond is a pace of rebuilding that a slow machine keeps.

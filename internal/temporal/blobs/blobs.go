@@ -36,15 +36,15 @@ func NameOf(content []byte) Name {
 // Store is the blob folder. Each run has a folder in it, so that deleting a run deletes all of its documents.
 type Store struct{ Dir string }
 
-// Runs returns the ids of the runs that have a folder, the newest first.
-func (s Store) Runs() ([]string, error) {
+// Runs returns the names of the folders that have the given file, the newest first. Others are none of ours.
+func (s Store) Runs(having string) ([]string, error) {
 	entries, err := os.ReadDir(s.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	var ids []string
 	for _, entry := range slices.Backward(entries) {
-		if entry.IsDir() && isPlain(entry.Name()) {
+		if _, err := os.Stat(filepath.Join(s.Dir, entry.Name(), having)); err == nil && entry.IsDir() && isPlain(entry.Name()) {
 			ids = append(ids, entry.Name())
 		}
 	}
