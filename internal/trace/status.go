@@ -104,6 +104,9 @@ func nextSteps(run *runner.Run, resume string) string {
 			fmt.Fprintf(&b, "  %s --answer %s\n", command, Quote(choice))
 		}
 	}
+	if questions != nil {
+		b.WriteString("Add --comment TEXT to tell the next phase more.\n")
+	}
 	limits, spent := run.State.Limits().Budget, run.State.Spent()
 	switch status := run.Status(); {
 	case status == phases.Paused:

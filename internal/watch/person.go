@@ -107,7 +107,9 @@ func parseAnswer(line string, choices []string) (choice, comment string, underst
 		try(name, name, strings.EqualFold)
 	}
 	for i := 0; i < len(choices) && !understood; i++ {
-		try(strconv.Itoa(i+1), choices[i], strings.EqualFold)
+		number := strconv.Itoa(i + 1)
+		try(number, choices[i], strings.EqualFold)
+		try(strings.Map(func(digit rune) rune { return digit - '0' + '０' }, number), choices[i], strings.EqualFold) // As a Japanese keyboard types it.
 	}
 	return choice, comment, understood
 }
