@@ -30,6 +30,10 @@ func (p project) langGraph(shape string, n int) usage {
 	return p.measure(0, node, script, shape, fmt.Sprint(n), "run.db")
 }
 
+func (p project) buildWorker() {
+	require.NoError(p.b, exec.CommandContext(p.b.Context(), "go", "build", "-o", p.path("bin/worker"), "./testdata/worker").Run())
+}
+
 // answersOf2KB writes an answers file in which every result is 2,048 bytes of text.
 func (p project) answersOf2KB() string {
 	answers := "workers: {step: {verdict: pass, summary: " + strings.Repeat("finding.", 256) + "}}"
@@ -57,7 +61,7 @@ func BenchmarkRunCommandWorkers(b *testing.B) {
 	for _, shape := range shapes {
 		b.Run(shape, func(b *testing.B) {
 			p := newProject(b)
-			require.NoError(b, exec.CommandContext(b.Context(), "go", "build", "-o", p.path("bin/worker"), "./testdata/worker").Run())
+			p.buildWorker()
 			took := medians(b,
 				func() usage { return p.hubspoke(0, runArgs(shape, 1000)...) },
 				func() usage { return p.measure(0, "sh", "-c", strings.Repeat("worker;", 1000)) })
@@ -117,6 +121,13 @@ func BenchmarkRunMemory(b *testing.B) {
 			})
 		}
 	}
+}
+
+func BenchmarkRunMemoryWithCommandWorkers(b *testing.B) {
+	p := newProject(b)
+	p.buildWorker()
+	took := medians(b, func() usage { return p.hubspoke(0, runArgs("fanout", 10_000, "--format=json")...) })
+	b.ReportMetric(took[0].peakMB, "peak-MB")
 }
 
 func BenchmarkRunJournalSize(b *testing.B) {

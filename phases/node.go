@@ -2,7 +2,6 @@ package phases
 
 import (
 	"cmp"
-	"container/heap"
 	"iter"
 	"slices"
 	"strings"
@@ -121,40 +120,4 @@ func (n *Node) Compare(other *Node) int {
 		a, b = a.Parent, b.Parent
 	}
 	return cmp.Or(cmp.Compare(a.index, b.index), cmp.Compare(n.depth, other.depth))
-}
-
-// Queue gives nodes back in plan order.
-type Queue struct{ nodes nodeHeap }
-
-// Push adds a node.
-func (q *Queue) Push(n *Node) { heap.Push(&q.nodes, n) }
-
-// Len returns how many nodes wait.
-func (q *Queue) Len() int { return len(q.nodes) }
-
-// First returns the node that Pop would.
-func (q *Queue) First() *Node { return q.nodes[0] }
-
-// Pop removes and returns the earliest node.
-func (q *Queue) Pop() *Node {
-	first := q.First()
-	heap.Pop(&q.nodes)
-	return first
-}
-
-type nodeHeap []*Node
-
-func (h *nodeHeap) Len() int           { return len(*h) }
-func (h *nodeHeap) Less(i, j int) bool { return (*h)[i].Compare((*h)[j]) < 0 }
-func (h *nodeHeap) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
-
-func (h *nodeHeap) Push(x any) {
-	if node, ok := x.(*Node); ok {
-		*h = append(*h, node)
-	}
-}
-
-func (h *nodeHeap) Pop() any {
-	*h = (*h)[:len(*h)-1]
-	return nil
 }

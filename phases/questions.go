@@ -31,7 +31,7 @@ func (g *openGates) close(question *Question) {
 // Questions returns the open visits of human gates, in plan order.
 func (s *State) Questions() []*Question {
 	var open []*Question
-	for _, node := range s.gates.inOrder.nodes {
+	for _, node := range s.gates.inOrder.all() {
 		if !node.Question.answered {
 			open = append(open, node.Question)
 		}

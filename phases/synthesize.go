@@ -71,24 +71,31 @@ func mergeFindings(results []*result) (findings, contradictions []any) {
 // verdictContradictions compares verdicts on the same thing: different items may well get different ones.
 func verdictContradictions(results []*result) []any {
 	var subjects []string
-	verdicts := map[string]*opinions{}
+	judged := map[string][]*result{}
 	for _, r := range results {
 		subject := ""
 		if r.item != nil {
 			subject = jsonvalue.Text(r.item)
 		}
-		if verdicts[subject] == nil {
-			subjects, verdicts[subject] = append(subjects, subject), &opinions{}
+		if judged[subject] == nil {
+			subjects = append(subjects, subject)
 		}
-		verdicts[subject].add(r.verdict(), source(r.node))
+		judged[subject] = append(judged[subject], r)
 	}
 	contradictions := []any{}
 	for _, subject := range subjects {
+		if len(judged[subject]) == 1 {
+			continue
+		}
+		verdicts := &opinions{}
+		for _, r := range judged[subject] {
+			verdicts.add(r.verdict(), source(r.node))
+		}
 		about := "the verdict"
 		if subject != "" {
 			about += " on " + Label(subject)
 		}
-		contradictions = verdicts[subject].appendIfDivided(contradictions, about)
+		contradictions = verdicts.appendIfDivided(contradictions, about)
 	}
 	return contradictions
 }

@@ -11,4 +11,4 @@ npm install --silent --ignore-scripts
 # The SQLite binding is built against the headers of the Node that is installed, so nothing else is downloaded.
 prefix=$(node -p 'require("path").resolve(process.execPath, "../..")')
 cd node_modules/better-sqlite3
-npm_config_nodedir=$prefix npm run --silent build-release >/dev/null
+npm_config_nodedir=$prefix npm run --silent build-release >build.log 2>&1 || { tail build.log >&2; exit 1; }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Stream writes what Encode returns or, with an indent, what Indent does, each later line after the prefix. It holds
@@ -57,6 +58,7 @@ func (s *streamer) value(value any, margin string) {
 		return
 	}
 	s.scalar.Reset()
+	s.encoder.SetIndent(strings.TrimPrefix(margin, "\n"), s.indent) // For a struct, which is written whole.
 	if err := s.encoder.Encode(value); err != nil {
 		panic(err)
 	}

@@ -12,7 +12,7 @@ import (
 func TestStreamWritesWhatEncodeAndIndentReturn(t *testing.T) {
 	nested, err := Decode([]byte(`{"z":[1,2.5e-9,null,true,[],{},[[{"a":"<é\n\u2028>"}]]],"\"議":{"b":{},"a":""}}`))
 	require.NoError(t, err)
-	for _, value := range []any{nested, nil, Object(nil), []any(nil), "text"} {
+	for _, value := range []any{nested, nil, Object(nil), []any(nil), "text", []any{struct{ A, B int }{}}} {
 		for indent, want := range map[string]string{"": string(Encode(value)), "  ": Indent(value)} {
 			var got strings.Builder
 			w := bufio.NewWriter(&got)

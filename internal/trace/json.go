@@ -7,20 +7,36 @@ import (
 
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/runner"
+	"hubspoke/phases"
 )
 
-// WriteJSON writes a run's report, with any exchanges. The output is streamed, since it may hold every result.
+// WriteJSON writes a run's report, with any exchanges. The output and the calls grow with the run, so they are
+// streamed into the places that the rest leaves for them.
 func WriteJSON(out io.Writer, report runner.Report, exchanges []Exchange) error {
-	const key = "\n  \"output\": "
-	output := report.Output
-	report.Output = nil
-	before, after, _ := strings.Cut(jsonvalue.Indent(struct {
+	output, calls := report.Output, report.Calls
+	report.Output, report.Calls = nil, nil
+	rest := jsonvalue.Indent(struct {
 		runner.Report
 		Prompts []Exchange `json:"prompts,omitempty"`
-	}{report, exchanges}), key+"null")
+	}{report, exchanges})
 	w := bufio.NewWriterSize(out, bufferSize)
-	_, _ = w.WriteString(before + key) // Flush reports any error.
-	jsonvalue.Stream(w, output, "  ", "  ")
-	_, _ = w.WriteString(after + "\n")
+	fill := func(field string, value any) {
+		key := "\n  \"" + field + "\": "
+		before, after, _ := strings.Cut(rest, key+"null")
+		_, _ = w.WriteString(before + key) // Flush reports any error.
+		jsonvalue.Stream(w, value, "  ", "  ")
+		rest = after
+	}
+	fill("output", output)
+	fill("calls", rows(calls))
+	_, _ = w.WriteString(rest + "\n")
 	return w.Flush()
+}
+
+func rows(calls []phases.CallReport) []any {
+	list := make([]any, len(calls))
+	for i := range calls {
+		list[i] = &calls[i]
+	}
+	return list
 }
