@@ -91,9 +91,9 @@ func finding(f jsonvalue.Object) string {
 func contradiction(c jsonvalue.Object) string {
 	var sides []string
 	for _, side := range jsonvalue.Items[jsonvalue.Object](c, "sides") {
-		sides = append(sides, fmt.Sprintf("%s (%s)", text(side, "says"), joined(side, "sources")))
+		sides = append(sides, text(side, "says")+" from "+joined(side, "sources"))
 	}
-	return fmt.Sprintf("%s, on %s", strings.Join(sides, " against "), text(c, "about"))
+	return text(c, "about") + ": " + strings.Join(sides, "; ")
 }
 
 func notFollowed(hint jsonvalue.Object) string {

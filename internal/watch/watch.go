@@ -85,6 +85,7 @@ func (w *Watcher) Begin(run *runner.Run) {
 
 // Started notes a try. A pipe, which has no block, gets a line for a model call, as that may take minutes.
 func (w *Watcher) Started(try phases.Try) {
+	w.look() // What led to the try is told first.
 	w.underWay = append(w.underWay, started{try, time.Now()})
 	if (!w.out.Live || w.listening) && try.Worker.Kind == patterns.PromptWorker {
 		fmt.Fprintf(&w.log, "%s %s  started\n", trace.Mark(w.out, phases.Running), name(try))
@@ -154,12 +155,16 @@ func innerFirst(a, b *phases.Node) int {
 	return a.Compare(b)
 }
 
-// Refresh writes what is new. While a person is being asked, the screen stays still.
-func (w *Watcher) Refresh() {
+func (w *Watcher) look() {
 	w.logSwarms()
 	if len(w.followed) < 64 || time.Since(w.lastLook) >= redrawEvery {
 		w.logPhases()
 	}
+}
+
+// Refresh writes what is new. While a person is being asked, the screen stays still.
+func (w *Watcher) Refresh() {
+	w.look()
 	if w.stillAsking() {
 		return
 	}
