@@ -36,7 +36,7 @@ type usage struct {
 	peakMB    float64
 }
 
-func (p project) measure(exit int, program string, args ...string) usage {
+func (p project) measure(program string, args ...string) usage {
 	p.b.Helper()
 	output, err := os.Create(p.path("output"))
 	require.NoError(p.b, err)
@@ -46,7 +46,7 @@ func (p project) measure(exit int, program string, args ...string) usage {
 	began := time.Now()
 	err = cmd.Run()
 	wall, ended := time.Since(began), cmd.ProcessState
-	if ended.ExitCode() != exit {
+	if err != nil {
 		printed, _ := os.ReadFile(output.Name())
 		p.b.Fatalf("%s: %v\n%.2000s", cmd, err, printed)
 	}
@@ -58,11 +58,11 @@ func (p project) measure(exit int, program string, args ...string) usage {
 	return usage{wall, ended.UserTime() + ended.SystemTime(), peak / 1e6}
 }
 
-func (p project) hubspoke(exit int, args ...string) usage {
+func (p project) hubspoke(args ...string) usage {
 	p.b.Helper()
 	program, err := filepath.Abs("../bin/hubspoke")
 	require.NoError(p.b, err)
-	return p.measure(exit, program, args...)
+	return p.measure(program, args...)
 }
 
 // journal returns the path of the newest run's.

@@ -27,7 +27,7 @@ func (p project) langGraph(shape string, n int) usage {
 	script, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("HUBSPOKE_TOOLS"), "../.tools"), "langgraph", "bench.mjs"))
 	require.NoError(p.b, err)
 	require.NoError(p.b, os.RemoveAll(p.path("run.db")))
-	return p.measure(0, node, script, shape, fmt.Sprint(n), "run.db")
+	return p.measure(node, script, shape, fmt.Sprint(n), "run.db")
 }
 
 func (p project) buildWorker() {
@@ -47,7 +47,7 @@ func BenchmarkRunBesideLangGraph(b *testing.B) {
 		b.Run(shape, func(b *testing.B) {
 			p := newProject(b)
 			took := medians(b,
-				func() usage { return p.hubspoke(0, runArgs(shape, 1000, "--dry-run")...) },
+				func() usage { return p.hubspoke(runArgs(shape, 1000, "--dry-run")...) },
 				func() usage { return p.langGraph(shape, 1000) })
 			b.ReportMetric(milliseconds(took[0].wall), "hubspoke-ms")
 			b.ReportMetric(milliseconds(took[1].wall), "langgraph-ms")
@@ -63,8 +63,8 @@ func BenchmarkRunCommandWorkers(b *testing.B) {
 			p := newProject(b)
 			p.buildWorker()
 			took := medians(b,
-				func() usage { return p.hubspoke(0, runArgs(shape, 1000)...) },
-				func() usage { return p.measure(0, "sh", "-c", strings.Repeat("worker;", 1000)) })
+				func() usage { return p.hubspoke(runArgs(shape, 1000)...) },
+				func() usage { return p.measure("sh", "-c", strings.Repeat("worker;", 1000)) })
 			b.ReportMetric(milliseconds(took[0].wall), "hubspoke-ms")
 			b.ReportMetric(milliseconds(took[1].wall), "shell-ms")
 		})
@@ -77,18 +77,18 @@ func BenchmarkRunGrowth(b *testing.B) {
 		name string
 		run  func(p project, shape string, n int) usage
 	}{
-		{"text", func(p project, shape string, n int) usage { return p.hubspoke(0, runArgs(shape, n, "--dry-run")...) }},
+		{"text", func(p project, shape string, n int) usage { return p.hubspoke(runArgs(shape, n, "--dry-run")...) }},
 		{"json", func(p project, shape string, n int) usage {
-			return p.hubspoke(0, runArgs(shape, n, "--dry-run", "--format=json")...)
+			return p.hubspoke(runArgs(shape, n, "--dry-run", "--format=json")...)
 		}},
 		{"replay", func(p project, shape string, n int) usage {
-			p.hubspoke(0, runArgs(shape, n, "--dry-run")...)
-			return p.hubspoke(0, "replay", "last")
+			p.hubspoke(runArgs(shape, n, "--dry-run")...)
+			return p.hubspoke("replay", "last")
 		}},
 		{"resume", func(p project, shape string, n int) usage {
-			p.hubspoke(0, runArgs(shape, n, "--dry-run")...)
+			p.hubspoke(runArgs(shape, n, "--dry-run")...)
 			require.NoError(p.b, os.Truncate(p.journal(), int64(p.megabytes(p.journal())*1e6/2)))
-			return p.hubspoke(0, "resume", filepath.Base(filepath.Dir(p.journal())))
+			return p.hubspoke("resume", filepath.Base(filepath.Dir(p.journal())))
 		}},
 	}
 	for _, shape := range append(shapes, "gates") {
@@ -113,7 +113,7 @@ func BenchmarkRunMemory(b *testing.B) {
 			b.Run(shape+"/"+format, func(b *testing.B) {
 				p := newProject(b)
 				tenThousand := func(answers string) func() usage {
-					return func() usage { return p.hubspoke(0, runArgs(shape, 10_000, answers, "--format", format)...) }
+					return func() usage { return p.hubspoke(runArgs(shape, 10_000, answers, "--format", format)...) }
 				}
 				took := medians(b, tenThousand("--dry-run"), tenThousand(p.answersOf2KB()))
 				b.ReportMetric(took[0].peakMB, "peak-MB")
@@ -126,14 +126,14 @@ func BenchmarkRunMemory(b *testing.B) {
 func BenchmarkRunMemoryWithCommandWorkers(b *testing.B) {
 	p := newProject(b)
 	p.buildWorker()
-	took := medians(b, func() usage { return p.hubspoke(0, runArgs("fanout", 10_000, "--format=json")...) })
+	took := medians(b, func() usage { return p.hubspoke(runArgs("fanout", 10_000, "--format=json")...) })
 	b.ReportMetric(took[0].peakMB, "peak-MB")
 }
 
 func BenchmarkRunJournalSize(b *testing.B) {
 	p := newProject(b)
 	medians(b,
-		func() usage { return p.hubspoke(0, runArgs("cycle", 1000, p.answersOf2KB())...) },
+		func() usage { return p.hubspoke(runArgs("cycle", 1000, p.answersOf2KB())...) },
 		func() usage { return p.langGraph("append", 1000) })
 	b.ReportMetric(p.megabytes(p.journal()), "hubspoke-MB")
 	b.ReportMetric(p.megabytes(p.path("run.db")), "langgraph-MB")
@@ -141,6 +141,6 @@ func BenchmarkRunJournalSize(b *testing.B) {
 
 func BenchmarkStartUp(b *testing.B) {
 	p := newProject(b)
-	took := medians(b, func() usage { return p.hubspoke(0, "--version") })
+	took := medians(b, func() usage { return p.hubspoke("--version") })
 	b.ReportMetric(milliseconds(took[0].wall), "ms")
 }

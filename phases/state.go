@@ -108,7 +108,7 @@ func (s *State) acceptStart(started *Started) (act func(), err error) {
 	return func() {
 		s.plan, s.input, s.heard = started.Plan, &Output{Value: input}, map[string]bool{}
 		s.open, s.programs, s.judges = map[string]*Call{}, map[string]*expression.Program{}, map[*patterns.Phase]*schema.Schema{}
-		s.scheduler.begin(started)
+		s.begin(started)
 		s.root = &Node{Kind: RunNode, Name: s.plan.Name, Status: Running, Began: s.now}
 		top := frame{scope: newScope(s.plan.Pattern, s.input, ""), parent: s.root, policy: patterns.DefaultPolicy(), round: 1}
 		s.sequence(s.plan.Phases, top, s.keepLatest, s.finish)

@@ -53,7 +53,7 @@ func appendLine(name, line string) {
 func takeCall() act {
 	text := string(must(io.ReadAll(os.Stdin)))
 	var call struct{ Worker, Item string }
-	if err := json.NewDecoder(strings.NewReader(text[strings.Index(text, "{"):])).Decode(&call); err != nil {
+	if err := json.NewDecoder(strings.NewReader(text[max(strings.Index(text, "{"), 0):])).Decode(&call); err != nil {
 		panic(err)
 	}
 	name := strings.TrimSuffix(call.Worker+"."+call.Item, ".")
