@@ -31,8 +31,14 @@ func Title(out *console.Stream, run *runner.Run) string {
 // Status says where a run stands, what it cost, and what the user can type next. Program is the command to name.
 func Status(out *console.Stream, run *runner.Run, program string) string {
 	state, status := run.State, run.Status()
-	var calls, reused, lost int
+	var (
+		calls, reused, lost int
+		files               strings.Builder
+	)
 	for node := range state.Root().All() {
+		if dir := run.FilesDir(node); dir != "" && status.Finished() {
+			fmt.Fprintf(&files, "\nThe files of %s are in %s", node.ID(), diag.OneLine(dir))
+		}
 		if node.Call != nil && node.Status.Finished() {
 			calls++
 			if node.Call.Origin == phases.Reused {
@@ -59,11 +65,7 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 	if reason := state.Reason(); reason != "" {
 		line += ": " + diag.OneLine(reason)
 	}
-	for node := range state.Root().All() {
-		if dir := run.FilesDir(node); dir != "" && status.Finished() {
-			line += fmt.Sprintf("\nThe files of %s are in %s", node.ID(), diag.OneLine(dir))
-		}
-	}
+	line += files.String()
 	resume := program + " resume " + run.ID
 	if (status == phases.Partial || status == phases.StatusFailed && lost > 0) && run.Mode == journal.Local {
 		line += "\nTry what was lost again, and reuse the rest, with:\n  " + resume + " --retry"

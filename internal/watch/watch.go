@@ -227,8 +227,8 @@ func (w *Watcher) block() []string {
 	}
 	state := w.run.State
 	spent := state.Spent()
-	totals := fmt.Sprintf("  %s ended, %d under way · %s · %s", trace.Count(spent.Calls, "call"), len(w.underWay),
-		trace.Duration(spent.Time+time.Since(state.Now())), trace.USD(spent.USD))
+	totals := fmt.Sprintf("  %s · %s · %d under way, %d ended", trace.USD(spent.USD),
+		trace.Duration(spent.Time+time.Since(state.Now())), len(w.underWay), spent.Calls)
 	return append(lines, w.out.Paint(console.Dim, fit(totals, columns-1)))
 }
 
