@@ -103,7 +103,7 @@ func reportCut(p *pass, node *Node) {
 func checkDescription(p *pass, node *Node) {
 	value := node.Header.Get("description")
 	for _, mistake := range frontmatter.CutValues(node.Header) {
-		whole := strings.TrimSpace(string([]rune(mistake.SourceLine)[value.Column-1:]))
+		whole := strings.TrimSpace(mistake.SourceLine[strings.Index(mistake.SourceLine, value.Text+" #"):])
 		p.report(descriptionCut, mistake).as(diag.Warning).replacing(node.Source, value.Position(), whole, strconv.Quote(whole))
 	}
 	pairs := claudecode.Pairs(node.Header)

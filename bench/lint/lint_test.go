@@ -80,12 +80,13 @@ func BenchmarkLint(b *testing.B) {
 
 func measure(b *testing.B, box *sealed.Box, program string, args ...string) {
 	b.Helper()
-	var peak float64
+	var peak, cpuSeconds float64
 	for b.Loop() {
 		command := exec.CommandContext(b.Context(), program, args...)
 		command.Dir, command.Env = box.Dir, box.Env
 		out, err := command.CombinedOutput()
 		require.NoError(b, err, "%s", out)
+		cpuSeconds += (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
 		peak = max(peak, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
 	}
 	if runtime.GOOS != "darwin" {
@@ -93,5 +94,6 @@ func measure(b *testing.B, box *sealed.Box, program string, args ...string) {
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms/op")
+	b.ReportMetric(cpuSeconds*1000/float64(b.N), "cpu-ms/op")
 	b.ReportMetric(peak/1e6, "peak-MB")
 }

@@ -13,8 +13,8 @@ import (
 )
 
 var seeds = []string{
-	"name: a\ndescription: b c\n", "description: a: b\r\ntools:\r\n\t- Read\r\n", "description: a\n\n<example>\nuser: b\n</example>\ntools:Read\n",
-	"description: \"a\nb\"\ntools: [a,\nb]\n", "a: &x [1]\n<<: {b: *x}\nc: *x\n", "description: a --- b #1\n", "a: \"b\"\rc: 'd'\ne: [f]\n", "",
+	"name: a\ndescription: b c\n", "name: \"\"\r\ndescription: \"true: #1 \"\r\n", "description: a: b\r\ntools:\r\n\t- Read\r\n", "description: a\n\n<example>\nuser: b\n</example>\ntools:Read\n",
+	"description: \"a\nb\"\ntools: [a,\nb]\n", "a: &x [1]\n<<: {b: *x}\nc: *x\n", "description: a --- b #1\n", "\r0: []", "a: \"b\"\rc: 'd'\ne: [f]\n", "",
 }
 
 func FuzzRead(f *testing.F) {

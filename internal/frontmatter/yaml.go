@@ -76,7 +76,8 @@ func tolerate(text string) string {
 
 // unindented returns a mistake if a quoted text or a list in brackets goes on at the start of a line.
 func unindented(header *yamltree.Node, text string, firstLine int) diag.List {
-	lines := strings.Split(text, "\n")
+	// To YAML, a carriage return alone also ends a line.
+	lines := strings.Split(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), "\n")
 	for i, pair := range header.Pairs {
 		value, end := pair.Value, firstLine+len(lines)
 		if i+1 < len(header.Pairs) {
@@ -85,7 +86,7 @@ func unindented(header *yamltree.Node, text string, firstLine int) diag.List {
 		bracketed := value.Line == pair.Key.Line && (value.Kind == yamltree.List || value.Kind == yamltree.Map) &&
 			!strings.Contains(lines[value.Line-firstLine], "&")
 		for number := value.Line + 1; number < end && value.Line >= pair.Key.Line && (value.Quoted || bracketed); number++ {
-			line := strings.TrimRight(lines[number-firstLine], "\r")
+			line := lines[number-firstLine]
 			harmless := line == "" || line == "..." || line[0] == ' ' || strings.HasPrefix(line, "<<") || bracketed && (line[0] == ']' || line[0] == '}') ||
 				line[0] == '#' && (bracketed || !strings.Contains(value.Text, strings.TrimRight(line, `"' `)))
 			if !harmless {

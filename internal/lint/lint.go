@@ -117,7 +117,7 @@ func (a *area) open(options Options) (*checked, *os.Root, error) {
 		_ = root.Close()
 		return nil, nil, err
 	}
-	c := check(root.FS(), a.top, a.scopes, options)
+	c := check(&disk{root: root}, a.top, a.scopes, options)
 	mistakes := slices.Clone(c.settings.of(a.scopes[0]).mistakes)
 	for i := range mistakes {
 		mistakes[i].File = a.show(mistakes[i].File)

@@ -23,7 +23,9 @@ func (r Reader) HeadlessCalls(text string) []int {
 		}
 		for start, end := range sentences(b.text) {
 			sentence := b.text[start:end]
-			if match := headlessCall().FindStringSubmatchIndex(sentence); match != nil && (b.isCode || instructs(sentence, match[2])) {
+			match := headlessCall().FindStringSubmatchIndex(sentence)
+			// In a fence, a comment or a diagram is no command.
+			if match != nil && (b.isCode && !strings.ContainsAny(sentence[:match[2]], "#:│→") || !b.isCode && instructs(sentence, match[2])) {
 				offsets = append(offsets, b.offset+start+match[2])
 			}
 		}

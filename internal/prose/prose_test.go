@@ -112,6 +112,7 @@ func TestHeadlessCalls(t *testing.T) {
 		"Run `claude -p \"check it\"` for a second view.":       1,
 		"```sh\ngit diff | claude --model haiku --print\n```":   1,
 		"Bash で `claude -p` を実行する。":                             1,
+		"```\n│ Each: claude -p task │\n# claude -p too\n```":   0,
 		"Never run `claude -p`.":                                0,
 		"You run inside `claude -p`, so nobody can answer you.": 0,
 		"Run `claude --version`.":                               0,
