@@ -4,6 +4,7 @@ override HUBSPOKE_TOOLS := $(abspath $(HUBSPOKE_TOOLS))
 export HUBSPOKE_TOOLS
 
 CLAUDE_VERSIONS := 2.1.150 2.1.217 2.1.358
+TMUX_VERSION := 3.5a
 GOLANGCI_LINT_VERSION := 2.12.2
 TEMPORAL_VERSION := 1.7.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
@@ -34,6 +35,7 @@ e2e-tools:
 	scripts/install-claude.sh $(CLAUDE_VERSIONS)
 	scripts/install-conda.sh temporalio-cli $(TEMPORAL_VERSION)
 	scripts/install-chromium.sh
+	command -v tmux >/dev/null || scripts/install-conda.sh tmux $(TMUX_VERSION)
 
 # A cache shared between checkouts reports findings under the wrong one.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache

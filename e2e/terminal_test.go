@@ -30,7 +30,9 @@ type window struct {
 func (m *machine) openWindow(args ...string) *window {
 	m.t.Helper()
 	tmux, err := exec.LookPath("tmux")
-	require.NoError(m.t, err, "the terminal tests need tmux; .ci/run installs it")
+	if err != nil {
+		tmux = pinnedTool(m.t, "tmux-3.5a/bin/tmux")
+	}
 	settings, err := json.Marshal(map[string]any{
 		"hasCompletedOnboarding": true,
 		"customApiKeyResponses":  map[string][]string{"approved": {sealed.APIKey}},

@@ -135,10 +135,11 @@ func (c *conductor) agentReturned() reply {
 		Status, AgentID string
 		Content         []textBlock
 	}](c.payload)
-	var text string
+	var blocks []string
 	for _, block := range returned.Content {
-		text += block.Text
+		blocks = append(blocks, block.Text)
 	}
+	text := strings.Join(blocks, "\n")
 	switch held, open := c.claimOfTool(c.Tool, c.ToolUse); {
 	case !open:
 	case returned.Status == "async_launched":

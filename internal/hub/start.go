@@ -156,7 +156,7 @@ func (h *hook) takeChoice(errand *phases.State) error {
 	choice, refusal := chooser.Chosen(errand)
 	if refusal != nil {
 		h.session.News = fmt.Sprintf("No run has started: %s. Tell the user, list the patterns, and stop.", quoted(refusal.Error()))
-		return nil //nolint:nilerr // That no pattern fits is an answer.
+		return nil
 	}
 	h.session.News = fmt.Sprintf("The Butler chose %s: %s. Tell the user in one line. ", choice.Plan.Name, quoted(choice.Reason))
 	return h.begin(choice.Plan, choice.Input, nil)

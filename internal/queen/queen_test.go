@@ -128,3 +128,12 @@ func TestTextIsInertAndUnchanged(t *testing.T) {
 		require.Equal(t, []string{"program", text}, argv, line)
 	})
 }
+
+func TestSwarmsSkillAsksForTheBinaryAndGivesNoSteps(t *testing.T) {
+	plan, err := patterns.BuiltIn().Load("competitor-analysis")
+	require.NoError(t, err)
+	text, err := Skill(Plugin{Name: "p"}, plan)
+	require.NoError(t, err)
+	assert.Contains(t, text, "needs the `hubspoke` binary")
+	assert.NotContains(t, text, "subagent_type")
+}

@@ -113,6 +113,7 @@ func (at place) step(phase *patterns.Phase, index int, latest sight) step {
 		at.calls(&s, sight{phase.SourcesAndFrom(), true}, workersOf(phase))
 	case patterns.Run:
 		at.calls(&s, seen, workersOf(phase))
+	case patterns.Swarm: // Its skill gives no steps.
 	}
 	at.uses.Loss = at.uses.Loss || s.GoesOn
 	return s
