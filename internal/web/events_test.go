@@ -101,6 +101,17 @@ func TestDamagedReplacedAndDeletedJournals(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, status)
 }
 
+func TestAJournalThatIsRewrittenInPlaceIsReadAfresh(t *testing.T) {
+	s := newSite(t)
+	run, longer := s.begin(journal.Temporal, "- {id: a, run: w}"), s.begin(journal.Temporal, "- {id: a, run: w, each: 1..3}")
+	require.NoError(t, run.Close())
+	assert.Equal(t, 1, get[overview](s, s.api(run, "")).Tally.Calls)
+	content, err := os.ReadFile(s.store.Path(longer.ID))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(s.store.Path(run.ID), content, 0o600))
+	assert.Equal(t, 3, get[overview](s, s.api(run, "")).Tally.Calls)
+}
+
 func TestTheListAgreesWithTheRunsCommandAsARunGoesOn(t *testing.T) {
 	s := newSite(t)
 	require.NoError(t, s.begin(journal.Dry, "- {id: ok, gate: human}").Close())

@@ -44,10 +44,12 @@ func (f *followed) with(id string, use func(*run) error) error {
 	r := f.get(id)
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	wasSound := r.damage == nil
 	if r.Follower != nil {
 		r.damage = r.CatchUp(r.note)
 	}
-	if r.Follower == nil || errors.Is(r.damage, journal.ErrReplaced) {
+	// A new export may get the old one's file number, and then only looks damaged, so new damage is read afresh once.
+	if r.Follower == nil || wasSound && r.damage != nil || errors.Is(r.damage, journal.ErrReplaced) {
 		r.Follower, r.changes, r.early = runner.Follow(f.store, id), nil, nil
 		r.damage = r.CatchUp(r.note)
 	}

@@ -129,13 +129,7 @@ func (d *drawing) phase(pattern *patterns.Pattern, phase *patterns.Phase, node *
 		}
 	case phase.Verb == patterns.Parallel:
 		d.parallel(&b, pattern, phase, children)
-	case node == nil:
-		for _, worker := range phase.WorkerNames() {
-			b.Chips = append(b.Chips, chip{Name: worker, Status: unreached})
-		}
-		if phase.Swarm != nil {
-			b.Hub, b.Chips = &b.Chips[0], b.Chips[1:]
-		}
+	case node == nil: // Its caption names the workers that it may call.
 	case node.Swarm != nil:
 		d.team(&b, node)
 	default:
@@ -195,8 +189,15 @@ func (d *drawing) team(b *box, node *phases.Node) {
 	for _, call := range node.Children {
 		latest[call.Item] = call
 	}
-	member := func(id, detail string) chip {
-		c := chip{Name: id, Detail: detail, Status: phases.Status(swarm.Idle)}
+	// At rest, an agent looks as its last task does.
+	outcomes := map[string]string{}
+	for _, task := range node.Swarm.Board.Tasks {
+		if task.Status == swarm.Completed || task.Status == swarm.Failed {
+			outcomes[task.ID] = string(task.Status)
+		}
+	}
+	member := func(id, detail, task string) chip {
+		c := chip{Name: id, Detail: detail, Status: phases.Status(cmp.Or(outcomes[task], string(swarm.Idle)))}
 		if call := latest[id]; call != nil {
 			if c.Key = keyOf(call); !call.Status.Finished() {
 				c.Status = d.statusOf(call)
@@ -204,7 +205,7 @@ func (d *drawing) team(b *box, node *phases.Node) {
 		}
 		return c
 	}
-	b.Hub = new(member(swarm.LeadID, node.Phase.Worker))
+	b.Hub = new(member(swarm.LeadID, node.Phase.Worker, ""))
 	agents := slices.Clone(node.Swarm.Agents)
 	if len(agents) > mostChips {
 		rank := map[swarm.AgentStatus]int{swarm.Working: 0, swarm.Idle: 1, swarm.ShutDown: 2}
@@ -212,7 +213,7 @@ func (d *drawing) team(b *box, node *phases.Node) {
 		agents, b.Hidden = agents[:mostChips], len(agents)-mostChips
 	}
 	for _, agent := range agents {
-		b.Chips = append(b.Chips, member(agent.ID, agent.Role))
+		b.Chips = append(b.Chips, member(agent.ID, agent.Role, agent.Task))
 	}
 }
 

@@ -44,8 +44,8 @@ func (r *run) steerable() error {
 	if r.damage != nil {
 		return r.damage
 	}
-	if !slices.Contains([]journal.Mode{journal.Dry, journal.Local, journal.Enforced}, r.Mode) {
-		return fmt.Errorf("this is a copy of a %s run, which takes answers and messages where it runs", r.Mode)
+	if r.Mode == journal.Temporal {
+		return errors.New("this is a copy of a run on Temporal, as it stood when it was exported; answer it or speak to it with hubspoke-temporal")
 	}
 	return nil
 }
@@ -80,8 +80,10 @@ func (s *Server) answer(r *http.Request) (receipt, error) {
 	ctx := context.WithoutCancel(r.Context())
 	for {
 		if !gate.hosted {
-			if err := s.drivers.resume(id, answer); !errors.Is(err, journal.ErrBusy) {
-				return receipt{true}, conflict(err)
+			if err := s.drivers.resume(id, answer); err == nil {
+				return s.receiptFor(id, gate)
+			} else if !errors.Is(err, journal.ErrBusy) {
+				return receipt{}, conflict(err)
 			}
 		}
 		letter := journal.Letter{Name: journal.NewLetterName(), Event: phases.Event{Decided: gate.decided}}
@@ -118,7 +120,7 @@ func (s *Server) openGate(id string, answer runner.Answer) (due dueAnswer, err e
 	return due, err
 }
 
-// receiptFor looks at what became of a posted answer, since a person at the driver's terminal may have been quicker.
+// receiptFor looks at what became of an answer, since a person at a terminal may have been quicker.
 func (s *Server) receiptFor(id string, gate dueAnswer) (got receipt, err error) {
 	err = s.runs.with(id, func(*run) error {
 		taken := gate.node.Decided

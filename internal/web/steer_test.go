@@ -126,7 +126,7 @@ func TestARunInsideClaudeCodeIsNotTakenOver(t *testing.T) {
 
 func TestACopyOfARunIsOnlyShown(t *testing.T) {
 	s := newSite(t)
-	run := s.begin("temporal", oneGate+"\n- {id: team, swarm: w, roles: [v]}")
+	run := s.begin(journal.Temporal, oneGate+"\n- {id: team, swarm: w, roles: [v]}")
 	require.NoError(t, run.Close())
 	assert.NotEmpty(t, get[overview](s, s.api(run, "")).ReadOnly)
 	for path, body := range map[string]map[string]string{"/answer": approval, "/message": {"text": "Hello."}} {

@@ -47,6 +47,7 @@ type card struct {
 	Text string `json:"text"`
 
 	DependsOn []string `json:"depends_on,omitempty"`
+	Files     []string `json:"files,omitempty"`
 	Response  string   `json:"response,omitempty"`
 	Feedback  string   `json:"feedback,omitempty"`
 	Task      string   `json:"task,omitempty"`
@@ -72,7 +73,7 @@ func deckOf(team *swarm.Team, part, status string) (d deck, known bool) {
 			t := tasks[i]
 			return card{
 				Name: t.ID, Status: string(t.Status), By: t.Owner, Text: t.Description,
-				DependsOn: slices.Clone(t.DependsOn), Response: t.Response, Feedback: t.Feedback,
+				DependsOn: slices.Clone(t.DependsOn), Files: slices.Clone(t.Files), Response: t.Response, Feedback: t.Feedback,
 			}
 		}, func(i int) bool { return status == "" || status == string(tasks[i].Status) }}, true
 	case "agents":

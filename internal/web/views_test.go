@@ -118,7 +118,7 @@ func TestASwarmShowsEachOfItsParts(t *testing.T) {
 
 	rows := func(part string) []card { return get[page[card]](s, s.api(run, "/team/"+part+"&at=0")).Rows }
 	for part, want := range map[string]card{
-		"board?status=in_progress": {Name: "T1", Status: "in_progress", By: "ann", Text: "Look."},
+		"board?status=in_progress": {Name: "T1", Status: "in_progress", By: "ann", Text: "Look.", Files: []string{"a.md"}},
 		"workspace?":               {Name: "price", By: "ann", Text: "{\n  \"yen\": 5\n}"},
 		"mail?":                    {Kind: "request", Status: "unread", By: "ann", To: "lead", Text: "Help."},
 		"talk?":                    {Kind: "reply", By: "lead", Text: "On it."},

@@ -14,7 +14,8 @@ export function detail(run, at) {
     case 'input':
       return sheet('Input', run.description, fetched('input', ''));
     case 'output':
-      return sheet('Output', null, isFinished(run.status) ? fetched('output', '') : empty('The output appears here when the run ends.'));
+      return sheet('Output', run.status === 'failed' && 'The run failed. This is what its last phase to end gave.',
+        isFinished(run.status) ? fetched('output', '') : empty('The output appears here when the run ends.'));
     case 'calls':
       return sheet('Calls', null, callList('', run.tally));
     default:
@@ -58,7 +59,7 @@ function parts(run, node) {
     ...(node.team ? teamTabs(node.team) : []),
     node.has_output && !(node.question && node.tally.calls === 0) && ['output', 'Output'],
     node.tally.calls > 0 && ['calls', 'Calls', node.tally.calls],
-    node.rules && !node.team && ['rules', 'Rules'],
+    node.rules && !node.team && !(node.question && node.tally.calls === 0) && ['rules', 'Rules'],
   ].filter(Boolean);
   const [tab] = entries.find(([name]) => name === route().tab) ?? entries[0] ?? [];
   const views = {

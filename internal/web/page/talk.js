@@ -30,7 +30,7 @@ function speech(who, key, ...content) {
 function line(node, notice) {
   const who = { reply: 'Lead', person: 'You' }[notice.kind];
   if (who) return speech(who, notice.index, inFull(node, 'log', notice, (whole, id) => prose(whole.text, id), true));
-  return h('p.activity', { key: notice.index, title: notice.text }, notice.by && h('b', notice.by, ' '), notice.text);
+  return h('p.activity', { key: notice.index, 'data-kind': notice.kind, title: notice.text }, notice.by && h('b', notice.by, ' '), notice.text);
 }
 
 function finalAnswer(node) {

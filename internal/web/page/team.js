@@ -1,5 +1,5 @@
 import { h } from './dom.js';
-import { load, remember, runPath } from './state.js';
+import { link, load, remember, runPath } from './state.js';
 import { fold, prose } from './value.js';
 import { count, empty, icon, loaded, number, pager, pill, wordFor } from './widgets.js';
 
@@ -74,5 +74,6 @@ function task(node, card) {
       whole.depends_on && h('p.sub', `after ${whole.depends_on.join(', ')}`),
       whole.feedback && h('.feedback', prose(whole.feedback, `${id} feedback`)),
       whole.response && h('.response', prose(whole.response, `${id} response`)),
+      whole.files && h('a.sub.mono', { href: link({ at: node.key, tab: 'files' }) }, whole.files.join(', ')),
     ]));
 }

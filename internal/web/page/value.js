@@ -94,7 +94,7 @@ function part(object, id) {
 
 function finding({ message, severity, location, pattern_class: kind, sources, ...rest }, id) {
   const tone = ['critical', 'high', 'error'].includes(severity) ? 'bad' : ['medium', 'warning'].includes(severity) ? 'warn' : 'quiet';
-  const about = [location, kind, sources].flat().filter((word) => !isBlank(word)).map((word) => (typeof word === 'string' ? word : JSON.stringify(word)));
+  const about = [typeof severity === 'string' ? null : severity, location, kind, sources].flat().filter((word) => !isBlank(word)).map((word) => (typeof word === 'string' ? word : JSON.stringify(word)));
   return [
     h('span.pill', { class: tone }, typeof severity === 'string' ? severity : 'note'),
     h('', prose(message, id), h('.sub', about.slice(0, firstItems).join(' · '), about.length > firstItems && ' …'), Object.keys(rest).length > 0 && result(rest, id)),
