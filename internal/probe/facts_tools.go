@@ -52,7 +52,7 @@ func mcpExperiments() experimentSet {
 			p.put(".mcp.json", t.mcp.config(server))
 			full := toolOf("plugin_" + p.name + "_" + server)
 			short := s.main.dispatch(p.agent("tools: Read, " + toolOf(server)))
-			t.control("the server is up", s.main.hears(server+"__"+mcpTool))
+			t.control("the server is up", s.main.sees(server+"__"+mcpTool))
 			t.claim("the full name grants the tool", s.main.dispatch(p.agent("tools: Read, "+full)).gets(full))
 			t.claim("the short name does not", all(not(short.gets(full)), not(short.gets(toolOf(server)))))
 		},

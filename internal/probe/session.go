@@ -55,8 +55,9 @@ func (s *session) run(ctx context.Context, claude string) error {
 		return err
 	}
 	defer s.box.Close()
-	// Without deferred loading, a request lists every tool that its agent has.
-	s.box.Env = append(s.box.Env, "ENABLE_TOOL_SEARCH=false", "CLAUDE_CODE_MAX_RETRIES=1")
+	s.box.Env = append(s.box.Env, "CLAUDE_CODE_MAX_RETRIES=1",
+		// A request must list every tool that its agent has: none is deferred, and no server is still starting.
+		"ENABLE_TOOL_SEARCH=false", "MCP_CONNECTION_NONBLOCKING=0", "MCP_CONNECT_TIMEOUT_MS=30000")
 	s.files["~/.claude/.claude.json"] = fmt.Sprintf(`{"projects": {%s: {"hasTrustDialogAccepted": true}}}`, quote(s.box.Dir))
 	if err := s.write(s.files); err != nil {
 		return err
