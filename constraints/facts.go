@@ -68,13 +68,12 @@ const (
 
 // Facts returns the built-in table. Each call returns a new copy.
 func Facts() Table {
-	always, three := versions.All(), releases(150, 217, 358)
+	always, sampled := versions.All(), releases(150, 172, 200, 217, 240, 265, 290, 315, 340, 358)
 	// Every fact that changes was tried on these, which include the releases on both sides of each change.
 	bisected := releases(
-		150, 152, 153, 154, 157, 162, 163, 170, 172, 185, 186, 190, 191, 195, 199, 207, 208, 216, 217, 218,
-		219, 220, 221, 222, 224, 228, 238, 239, 243, 245, 246, 247, 250, 251, 252, 257, 258, 273, 277, 278,
-		280, 281, 287, 301, 302, 303, 305, 308, 315, 323, 325, 326, 329, 331, 332, 333, 334, 335, 336, 346,
-		358,
+		150, 152, 153, 154, 157, 162, 163, 170, 172, 185, 186, 190, 191, 195, 199, 200, 207, 208, 216, 217, 218, 219,
+		220, 221, 222, 224, 228, 238, 239, 240, 243, 245, 246, 247, 250, 251, 252, 257, 258, 265, 273, 277, 278, 280,
+		281, 287, 290, 301, 302, 303, 305, 308, 315, 323, 325, 326, 329, 331, 332, 333, 334, 335, 336, 340, 346, 358,
 	)
 	return Table{Newest: release(358), Facts: []Fact{
 		{
@@ -82,31 +81,31 @@ func Facts() Table {
 			Statement: "A subagent that lists or inherits the Agent tool gets it.",
 		},
 		{
-			ID: UnlistedAgentTool, Topic: "C1", Holds: always, Measured: three,
+			ID: UnlistedAgentTool, Topic: "C1", Holds: always, Measured: sampled,
 			Statement: "An agent whose `tools` leave out Agent, or whose `disallowedTools` name it, cannot dispatch.",
 		},
 		{
-			ID: MainThreadDispatches, Topic: "C1", Holds: always, Measured: three,
+			ID: MainThreadDispatches, Topic: "C1", Holds: always, Measured: sampled,
 			Statement: "An agent that the `agent` setting makes the main thread can dispatch.",
 		},
 		{
-			ID: SkillsPreload, Topic: "C2", Holds: always, Measured: three,
+			ID: SkillsPreload, Topic: "C2", Holds: always, Measured: sampled,
 			Statement: "The body of each skill in an agent's `skills` is put into its context.",
 		},
 		{
-			ID: MissingSkillDropped, Topic: "C2", Holds: always, Measured: three,
+			ID: MissingSkillDropped, Topic: "C2", Holds: always, Measured: sampled,
 			Statement: "An entry of `skills` that names no skill is dropped silently.",
 		},
 		{
-			ID: ManualSkillDropped, Topic: "C2", Holds: always, Measured: three,
+			ID: ManualSkillDropped, Topic: "C2", Holds: always, Measured: sampled,
 			Statement: "A skill with `disable-model-invocation: true` is not preloaded.",
 		},
 		{
-			ID: PrefixRequired, Topic: "C3", Holds: always, Measured: three,
+			ID: PrefixRequired, Topic: "C3", Holds: always, Measured: sampled,
 			Statement: "A plugin's agent is found only as `plugin:name`; the bare name is a tool error.",
 		},
 		{
-			ID: NamesFolded, Topic: "C3", Holds: always, Measured: three,
+			ID: NamesFolded, Topic: "C3", Holds: always, Measured: sampled,
 			Statement: "Case, `_`, `-` and spaces in an agent's name are ignored when it is looked up.",
 		},
 		{
@@ -118,7 +117,7 @@ func Facts() Table {
 			Statement: "A background subagent is denied, without a question, any tool that needs approval.",
 		},
 		{
-			ID: BackgroundLosesTools, Topic: "C4", Holds: always, Measured: three,
+			ID: BackgroundLosesTools, Topic: "C4", Holds: always, Measured: sampled,
 			Statement: "A background subagent never gets CronCreate, CronDelete or CronList.",
 		},
 		{
@@ -126,11 +125,11 @@ func Facts() Table {
 			Statement: "A skill with `context: fork` gets the Agent tool.",
 		},
 		{
-			ID: ForkAgentFallsBack, Topic: "C5", Holds: always, Measured: three,
+			ID: ForkAgentFallsBack, Topic: "C5", Holds: always, Measured: sampled,
 			Statement: "A forked skill whose `agent` is bare or unknown runs as a general agent with every tool.",
 		},
 		{
-			ID: AgentNeedsFork, Topic: "C5", Holds: always, Measured: three,
+			ID: AgentNeedsFork, Topic: "C5", Holds: always, Measured: sampled,
 			Statement: "A skill's `agent` does nothing without `context: fork`.",
 		},
 		{
@@ -138,27 +137,27 @@ func Facts() Table {
 			Statement: "Subagents nest three levels deep; the third gets no Agent tool.",
 		},
 		{
-			ID: PluginNeedsReload, Topic: "C6", Holds: always, Measured: three,
+			ID: PluginNeedsReload, Topic: "C6", Holds: always, Measured: sampled,
 			Statement: "A plugin's new or edited agents and skills load only after `/reload-plugins` or a restart.",
 		},
 		{
-			ID: NewAgentNotFound, Topic: "C6", Holds: always, Measured: three,
+			ID: NewAgentNotFound, Topic: "C6", Holds: always, Measured: sampled,
 			Statement: "A project agent written during a headless turn is not found in that turn.",
 		},
 		{
-			ID: NewSkillFolderNeedsReload, Topic: "C6", Holds: always, Measured: three,
+			ID: NewSkillFolderNeedsReload, Topic: "C6", Holds: always, Measured: sampled,
 			Statement: "A skill written into a project that had no `.claude` folder at the start is not found in that turn.",
 		},
 		{
-			ID: ProjectMCPInherited, Topic: "C7", Holds: always, Measured: three,
+			ID: ProjectMCPInherited, Topic: "C7", Holds: always, Measured: sampled,
 			Statement: "A subagent can call the tools of a server in the project's `.mcp.json`.",
 		},
 		{
-			ID: PluginMCPPrefixed, Topic: "C7", Holds: always, Measured: three,
+			ID: PluginMCPPrefixed, Topic: "C7", Holds: always, Measured: sampled,
 			Statement: "A plugin server's tools are named `mcp__plugin_PLUGIN_SERVER__TOOL`; the short name grants nothing.",
 		},
 		{
-			ID: PluginAgentServersIgnored, Topic: "C7", Holds: always, Measured: three,
+			ID: PluginAgentServersIgnored, Topic: "C7", Holds: always, Measured: sampled,
 			Statement: "`mcpServers` in a plugin's agent is ignored.",
 		},
 		{
@@ -166,11 +165,11 @@ func Facts() Table {
 			Statement: "`mcp__SERVER` or `mcp__SERVER__*` in `tools` grants all of that server's tools.",
 		},
 		{
-			ID: InheritsTools, Topic: "C8", Holds: always, Measured: three,
+			ID: InheritsTools, Topic: "C8", Holds: always, Measured: sampled,
 			Statement: "An agent without `tools` inherits every tool, whatever `allowed-tools` says.",
 		},
 		{
-			ID: UnknownToolDropped, Topic: "C8", Holds: always, Measured: three,
+			ID: UnknownToolDropped, Topic: "C8", Holds: always, Measured: sampled,
 			Statement: "A name in `tools` that is no tool is dropped silently.",
 		},
 		{
@@ -178,15 +177,15 @@ func Facts() Table {
 			Statement: "An agent none of whose `tools` resolves is refused, instead of running with no tools.",
 		},
 		{
-			ID: SubagentLosesTools, Topic: "C8", Holds: always, Measured: three,
+			ID: SubagentLosesTools, Topic: "C8", Holds: always, Measured: sampled,
 			Statement: "A subagent never gets AskUserQuestion, EnterPlanMode, ExitPlanMode or ScheduleWakeup.",
 		},
 		{
-			ID: ToolPatternIgnored, Topic: "C8", Holds: always, Measured: three,
+			ID: ToolPatternIgnored, Topic: "C8", Holds: always, Measured: sampled,
 			Statement: "A pattern such as `Bash(git *)` stands for the whole tool, in `tools` and in `disallowedTools`.",
 		},
 		{
-			ID: StopBlockRepeats, Topic: "C9", Holds: always, Measured: three, Changelog: releases(143),
+			ID: StopBlockRepeats, Topic: "C9", Holds: always, Measured: sampled, Changelog: releases(143),
 			Statement: "A Stop hook that blocks is run again at the next stop; a tool call resets the cap of 8 rounds.",
 		},
 		{
@@ -194,11 +193,11 @@ func Facts() Table {
 			Statement: "A Stop hook's `hookSpecificOutput.additionalContext` continues the turn as a block does.",
 		},
 		{
-			ID: LostHeaderGrantsAll, Topic: "header", Holds: always, Measured: three,
+			ID: LostHeaderGrantsAll, Topic: "header", Holds: always, Measured: sampled,
 			Statement: "With an unreadable header, a plugin's agent loads with every tool, and a project's agent does not load.",
 		},
 		{
-			ID: HeaderEndsAtDashes, Topic: "header", Holds: always, Measured: three,
+			ID: HeaderEndsAtDashes, Topic: "header", Holds: always, Measured: sampled,
 			Statement: "A header ends at the first `---`, even in the middle of a line.",
 		},
 		{
@@ -218,7 +217,7 @@ func Facts() Table {
 			Statement: "`yes`, `on` and `1` are true in a skill's `disable-model-invocation`.",
 		},
 		{
-			ID: ProjectAgentNeedsFields, Topic: "agent", Holds: always, Measured: three,
+			ID: ProjectAgentNeedsFields, Topic: "agent", Holds: always, Measured: sampled,
 			Statement: "A project's agent loads only with both `name` and `description`.",
 		},
 		{
@@ -226,23 +225,23 @@ func Facts() Table {
 			Statement: "A project's agent with `:` in its name does not load.",
 		},
 		{
-			ID: PluginAgentFieldsIgnored, Topic: "agent", Holds: always, Measured: three,
+			ID: PluginAgentFieldsIgnored, Topic: "agent", Holds: always, Measured: sampled,
 			Statement: "`hooks` and `permissionMode` in a plugin's agent are ignored.",
 		},
 		{
-			ID: UnknownModelSent, Topic: "agent", Holds: always, Measured: three,
+			ID: UnknownModelSent, Topic: "agent", Holds: always, Measured: sampled,
 			Statement: "A `model` that is no alias goes to the API unchanged.",
 		},
 		{
-			ID: SkillNeedsFolder, Topic: "skill", Holds: always, Measured: three,
+			ID: SkillNeedsFolder, Topic: "skill", Holds: always, Measured: sampled,
 			Statement: "A skill loads only from `skills/NAME/SKILL.md`.",
 		},
 		{
-			ID: SkillNeedsDescription, Topic: "skill", Holds: always, Measured: three,
+			ID: SkillNeedsDescription, Topic: "skill", Holds: always, Measured: sampled,
 			Statement: "A plugin's skill without a description is left out of the model's list.",
 		},
 		{
-			ID: HooksNeedWrapper, Topic: "hooks", Holds: always, Measured: three,
+			ID: HooksNeedWrapper, Topic: "hooks", Holds: always, Measured: sampled,
 			Statement: "A hook file without a top-level `hooks` key loads no hook.",
 		},
 		{
@@ -270,7 +269,7 @@ func Facts() Table {
 			Statement: "Interrupt is a hook event.",
 		},
 		{
-			ID: MatcherSeesName, Topic: "hooks", Holds: always, Measured: three,
+			ID: MatcherSeesName, Topic: "hooks", Holds: always, Measured: sampled,
 			Statement: "A matcher is compared with the tool's name alone, and case counts.",
 		},
 		{
@@ -282,7 +281,7 @@ func Facts() Table {
 			Statement: "A manifest that names `hooks/hooks.json` makes the plugin load with errors.",
 		},
 		{
-			ID: BadManifestLosesPlugin, Topic: "manifest", Holds: always, Measured: three,
+			ID: BadManifestLosesPlugin, Topic: "manifest", Holds: always, Measured: sampled,
 			Statement: "A name with a space, a path without `./` or a folder in `agents` keeps the plugin from loading.",
 		},
 		{
@@ -298,7 +297,7 @@ func Facts() Table {
 			Statement: "The path `.` in a manifest keeps the plugin from loading.",
 		},
 		{
-			ID: AgentsListReplaces, Topic: "manifest", Holds: always, Measured: three,
+			ID: AgentsListReplaces, Topic: "manifest", Holds: always, Measured: sampled,
 			Statement: "A manifest's `agents` replaces the `agents` folder.",
 		},
 		{
@@ -306,15 +305,15 @@ func Facts() Table {
 			Statement: "A byte order mark in `plugin.json` keeps the plugin from loading.",
 		},
 		{
-			ID: BOMLosesHooks, Topic: "file", Holds: always, Measured: three,
+			ID: BOMLosesHooks, Topic: "file", Holds: always, Measured: sampled,
 			Statement: "A byte order mark in a plugin's hook file loses all its hooks.",
 		},
 		{
-			ID: MalformedServerDropped, Topic: "mcp", Holds: always, Measured: releases(150, 217, 358),
+			ID: MalformedServerDropped, Topic: "mcp", Holds: always, Measured: sampled,
 			Statement: "An MCP server with no `command`, or with a `url` but no `type`, is dropped, as is a plugin's `.mcp.json` with a byte order mark.",
 		},
 		{
-			ID: ManifestFolderIgnored, Topic: "manifest", Holds: always, Measured: releases(150, 217, 358),
+			ID: ManifestFolderIgnored, Topic: "manifest", Holds: always, Measured: sampled,
 			Statement: "Agents, skills and hooks inside `.claude-plugin` are not found.",
 		},
 	}}
