@@ -256,7 +256,7 @@ func TestTemporalRunSurvivesAWorkerAndTheServer(t *testing.T) {
 	first, second := s.worker("--jobs", "2"), s.worker("--jobs", "2")
 	releaseB, releaseC := s.hold("b"), s.hold("c")
 	client := s.spawn(slices.Concat([]string{"run", "waves", "--jobs", "4", "--format", "json"},
-		items("first", "a1", "a2", "b1", "b2", "b3", "b4"), items("second", "c1", "c2", "d1"))...)
+		items("first", "a1", "a2", "b1", "b2", "b3", "b4"), items("second", "c1", "c2", "c3"))...)
 
 	// Each worker has two calls when one dies.
 	s.awaitNoted("start b", 4)
@@ -268,8 +268,7 @@ func TestTemporalRunSurvivesAWorkerAndTheServer(t *testing.T) {
 	s.awaitNoted("start c", 2)
 	server.Stop(os.Kill)
 	releaseC()
-	second.Says("second[1]/step: answered")
-	second.Says("second[2]/step: answered")
+	devserver.Until(t, func() bool { return strings.Count(second.String(), " second[") == 2 }, second.String)
 	second.Stop(os.Kill)
 	server.Restart()
 	s.worker()
@@ -280,11 +279,9 @@ func TestTemporalRunSurvivesAWorkerAndTheServer(t *testing.T) {
 	require.Len(t, done.Calls, 9)
 	for _, call := range done.Calls {
 		assert.Equal(t, 1, s.noted("end "+call.Item), call.Item)
-		if call.Item != "d1" { // The server may have handed it to the worker as both went down.
-			assert.Equal(t, call.Tries, s.noted("start "+call.Item), call.Item)
-			tries += call.Tries
-		}
+		assert.Equal(t, call.Tries, s.noted("start "+call.Item), call.Item)
+		tries += call.Tries
 	}
-	assert.Equal(t, 10, tries)
+	assert.Equal(t, 11, tries)
 	s.exportReplaysAs(done)
 }

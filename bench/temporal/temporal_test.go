@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -57,9 +58,23 @@ func newCluster(b *testing.B, workers int) cluster {
 	c.env = []string{"HOME=" + c.home, "PATH=" + bin, "TEMPORAL_ADDRESS=" + c.server.Address}
 	c.write("fanout.yaml", pattern)
 	for range workers {
-		devserver.Spawn(b, c.home, c.env, binary, "worker", "--jobs", strconv.Itoa(jobsPerWorker)).Says("Serving")
+		c.worker()
 	}
 	return c
+}
+
+func (c cluster) worker() *devserver.Process {
+	worker := devserver.Spawn(c.b, c.home, c.env, c.binary, "worker", "--jobs", strconv.Itoa(jobsPerWorker))
+	worker.Says("Serving")
+	return worker
+}
+
+// report gives a time that was measured once, whatever -benchtime says, since each takes long.
+func (c cluster) report(took time.Duration) {
+	for c.b.Loop() { //nolint:revive // The empty loop keeps the function from being called again.
+	}
+	c.b.ReportMetric(0, "ns/op")
+	c.b.ReportMetric(took.Seconds(), "s")
 }
 
 func (c cluster) write(name, text string) {
@@ -74,24 +89,21 @@ func (c cluster) output(argv ...string) []byte {
 	return out
 }
 
-// fanOut times the whole client, once whatever -benchtime says, since a run is hundreds of calls already.
+// fanOut times the whole client.
 func (c cluster) fanOut(calls, seconds int, flags ...string) {
 	began := time.Now()
 	out := c.output(append([]string{
 		c.binary, "run", "fanout.yaml", "--format", "json", "--input", fmt.Sprint("n=", calls), "--input", fmt.Sprint("seconds=", seconds),
 	}, flags...)...)
-	took := time.Since(began).Seconds()
+	took := time.Since(began)
 	var report phases.Report
 	require.NoError(c.b, json.Unmarshal(out, &report))
 	require.Len(c.b, report.Calls, calls)
 	for _, call := range report.Calls {
 		require.Equal(c.b, 1, call.Tries, call.ID)
 	}
-	for c.b.Loop() { //nolint:revive // The empty loop keeps the function from being called again.
-	}
-	c.b.ReportMetric(0, "ns/op")
-	c.b.ReportMetric(took, "s")
-	c.b.ReportMetric(float64(calls)/took, "calls/s")
+	c.report(took)
+	c.b.ReportMetric(float64(calls)/took.Seconds(), "calls/s")
 }
 
 // Calls of one second show how workers add up, and calls that end at once show the most that one run can do.
@@ -103,6 +115,27 @@ func BenchmarkTemporalThroughput(b *testing.B) {
 			})
 		}
 	}
+}
+
+// A frozen worker is like a machine that has lost power: its connections stay open, and nothing answers on them.
+func BenchmarkTemporalLostMachine(b *testing.B) {
+	c := newCluster(b, 0)
+	c.write("one.yaml", "name: one\ndescription: One long call.\nworkers: {w: {check: [sh, -c, 'printf x >>starts; sleep 40']}}\nphases: [{id: one, run: w}]")
+	started := func(times int64) {
+		devserver.Until(b, func() bool {
+			info, err := os.Stat(filepath.Join(c.home, "starts"))
+			return err == nil && info.Size() >= times
+		}, c.server.String)
+	}
+	lost := c.worker()
+	devserver.Spawn(b, c.home, c.env, c.binary, "run", "one.yaml")
+	started(1)
+	c.worker()
+	lost.Signal(syscall.SIGSTOP)
+	began := time.Now()
+	started(2)
+	c.report(time.Since(began))
+	c.output(c.binary, "cancel", "last")
 }
 
 func BenchmarkTemporalWideFanOut(b *testing.B) {

@@ -101,10 +101,16 @@ func (p *Process) Wait() int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
+// Signal sends one.
+func (p *Process) Signal(signal os.Signal) {
+	p.tb.Helper()
+	require.NoError(p.tb, p.cmd.Process.Signal(signal), "%s", p)
+}
+
 // Stop sends a signal and waits.
 func (p *Process) Stop(signal os.Signal) int {
 	p.tb.Helper()
-	require.NoError(p.tb, p.cmd.Process.Signal(signal), "%s", p)
+	p.Signal(signal)
 	return p.Wait()
 }
 

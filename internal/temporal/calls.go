@@ -80,6 +80,7 @@ func (f *flow) record(l launched) error {
 		}
 	}
 	message := "its worker was stopped"
+	timeout, timedOut := errors.AsType[*temporal.TimeoutError](failure)
 	switch {
 	case outcome != "":
 		event, err := blobs.GetJSON[phases.Event](f.scribe.folder, outcome)
@@ -87,7 +88,11 @@ func (f *flow) record(l launched) error {
 		return f.apply(event, outcome)
 	case f.calls.Err() != nil:
 		return nil // As after Ctrl-C on one machine, resuming starts it again.
-	case temporal.IsTimeoutError(failure):
+	case timedOut && !timeout.HasLastHeartbeatDetails():
+		// It was handed to a machine that had gone already, and no try begins before its first heartbeat.
+		f.due = append(f.due, l.try)
+		return nil
+	case timedOut:
 		message = "its machine stopped answering"
 	case failure != nil:
 		message = failure.Error()

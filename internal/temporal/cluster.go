@@ -8,11 +8,13 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
+	"google.golang.org/grpc"
 
 	"hubspoke/internal/temporal/blobs"
 )
@@ -23,6 +25,7 @@ const (
 	// BlobsVariable names the blob folder in the environment.
 	BlobsVariable = "HUBSPOKE_BLOBS"
 	dialTimeout   = 15 * time.Second
+	longestPoll   = 12 * time.Second
 )
 
 // Connection holds the flags that say how to reach a cluster. They go before Temporal's environment variables,
@@ -50,6 +53,7 @@ func (c Connection) Dial(ctx context.Context, warnings io.Writer) (*Cluster, err
 		return nil, fmt.Errorf("cannot read the settings for Temporal: %w", err)
 	}
 	options.Logger = log.NewStructuredLogger(slog.New(slog.NewTextHandler(warnings, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	options.ConnectionOptions.DialOptions = []grpc.DialOption{grpc.WithChainUnaryInterceptor(shortPolls)}
 	cluster := &Cluster{address: options.HostPort, namespace: options.Namespace, taskQueue: cmp.Or(c.TaskQueue, DefaultTaskQueue)}
 	if cluster.blobs.Dir, err = c.blobFolder(); err != nil {
 		return nil, err
@@ -66,6 +70,17 @@ func (c Connection) Dial(ctx context.Context, warnings io.Writer) (*Cluster, err
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("cannot reach Temporal at %s: %w\nName a server with --address, or start one with: temporal server start-dev", cluster.address, err))
 	}
 	return cluster, nil
+}
+
+// shortPolls ends a worker's requests for work well before the usual minute. The server hands work to the open
+// requests of a machine that has lost power, so they must be gone by the time its calls move.
+func shortPolls(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	if strings.HasSuffix(method, "/PollActivityTaskQueue") || strings.HasSuffix(method, "/PollWorkflowTaskQueue") {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, longestPoll)
+		defer cancel()
+	}
+	return invoke(ctx, method, request, reply, conn, options...)
 }
 
 func (c Connection) options() (client.Options, error) {

@@ -38,6 +38,9 @@ func (h *Host) Start(ctx context.Context, launch runner.Launch, settings runner.
 	if err != nil {
 		return nil, err
 	}
+	if _, err := h.locate(ctx, id); err != nil { // The namespace is wrong, or closed to this user.
+		return nil, errors.Join(err, h.blobs.Folder(id).Delete())
+	}
 	return h.Resume(ctx, id, nil, runner.Settings{Audience: settings.Audience})
 }
 

@@ -64,6 +64,10 @@ func (s *scribe) write(_ context.Context, next step) (done stored, err error) {
 		}
 	}
 	s.folder.Sync()
+	// A machine that wakes up may finish a step that others have long since taken.
+	if known, err := blobs.ReadFile[progress](s.folder, progressFile); err == nil && known.Entries > next.Progress.Entries && !next.Progress.Closed {
+		return done, nil
+	}
 	next.Progress.Head = done.Head
 	return done, blobs.WriteFile(s.folder, progressFile, next.Progress)
 }

@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
@@ -105,7 +106,15 @@ func TestALongDryRunGoesOnAcrossExecutions(t *testing.T) {
 func TestACallThatKeepsLosingItsMachineIsGivenUp(t *testing.T) {
 	store, folder := newRun(t, "name: x\ndescription: X.\nworkers: {w: {prompt: W.}}\nphases: [{id: one, run: w}]", nil)
 	first, _ := stateOf(t, folder)
-	execute(t, store, start{Run: testRun, Progress: first}, func(context.Context, order) (blobs.Name, error) { return "", os.ErrClosed })
+	handedOut := 0
+	execute(t, store, start{Run: testRun, Progress: first}, func(context.Context, order) (blobs.Name, error) {
+		// Tries that no machine ever began cost nothing, so they do not count.
+		if handedOut++; handedOut <= 4 {
+			return "", temporal.NewHeartbeatTimeoutError()
+		}
+		return "", temporal.NewHeartbeatTimeoutError("begun")
+	})
+	assert.Equal(t, 7, handedOut)
 	_, state := stateOf(t, folder)
 	assert.Equal(t, phases.StatusFailed, state.Status())
 	assert.Equal(t, 3, state.Spent().Calls)
