@@ -103,7 +103,8 @@ func reportCut(p *pass, node *Node) {
 func checkDescription(p *pass, node *Node) {
 	value := node.Header.Get("description")
 	for _, mistake := range frontmatter.CutValues(node.Header) {
-		whole := strings.TrimSpace(mistake.SourceLine[strings.Index(mistake.SourceLine, value.Text+" #"):])
+		_, comment, _ := strings.Cut(mistake.SourceLine, value.Text+" #")
+		whole := strings.TrimSpace(value.Text + " #" + comment)
 		p.report(descriptionCut, mistake).as(diag.Warning).replacing(node.Source, value.Position(), whole, strconv.Quote(whole))
 	}
 	pairs := claudecode.Pairs(node.Header)

@@ -114,6 +114,7 @@ func TestFixesChangeNothingElseAndOnlyOnce(t *testing.T) {
 		{"agents/b.md", "---\r\nname: b\r\ndescription: Says \"a\": b\r\ntools:\r\n\t- mcp__docs__find\r\n---\r\n",
 			"---\r\nname: b\r\ndescription: \"Says \\\"a\\\": b\"\r\ntools:\r\n  - mcp__plugin_demo_docs__find\r\n---\r\n"},
 		{"skills/s/SKILL.md", skill("", "日本 "+dispatch("a")+"\n"+dispatch("a")+" Not a."), skill("", "日本 "+dispatch("demo:a")+"\n"+dispatch("demo:a")+" Not a.")},
+		{"commands/c.md", "---\ndescription: Fixes #12 \n---\n", "---\ndescription: \"Fixes #12\" \n---\n"},
 		// The closing line may be missing, so this would take a guess.
 		{"agents/c.md", "---\ntools: Read\ndescription: One\n\nThe body: text.\nMore.\n\n---\n", "---\ntools: Read\ndescription: One\n\nThe body: text.\nMore.\n\n---\n"},
 	}
