@@ -26,16 +26,3 @@ func TestDocsShowEachBuiltInWithItsInputsAndGraph(t *testing.T) {
 	}
 	golden.Check(t, page, text)
 }
-
-func TestPatternsInTheDocsAreValid(t *testing.T) {
-	for _, page := range []string{"../docs/language.md", "../docs/patterns.md"} {
-		text, err := textfile.Read(page)
-		require.NoError(t, err)
-		blocks := regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindAllStringSubmatch(text, -1)
-		assert.NotEmpty(t, blocks, page)
-		for _, block := range blocks {
-			_, err := loadText(block[1])
-			assert.NoError(t, err, page)
-		}
-	}
-}

@@ -1,0 +1,237 @@
+// Package docs_test runs the commands and loads the patterns that the manual shows.
+package docs_test
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+
+	"hubspoke/internal/cli"
+	"hubspoke/internal/console"
+	"hubspoke/internal/diag"
+	"hubspoke/internal/golden"
+	"hubspoke/internal/textfile"
+	"hubspoke/patterns"
+)
+
+var (
+	fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	// savedAs is the first line of a block that the reader is to save, or to apply to a file.
+	savedAs = regexp.MustCompile(`^(?:# |<!-- )([^\s:]+\.\w+)(?: -->)?\n`)
+	runID   = regexp.MustCompile(`\d{8}-\d{6}-[0-9a-f]{4}`)
+	link    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading = regexp.MustCompile(`(?m)^#+ (.*)$`)
+)
+
+// walkthroughs are the pages that a reader follows from top to bottom.
+var walkthroughs = []string{"../README.md", "../README.ja.md", "tutorial.md"}
+
+func eachPage(t *testing.T, pages []string, test func(t *testing.T, path, text string)) {
+	t.Helper()
+	for _, page := range pages {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			path, err := filepath.Abs(page)
+			require.NoError(t, err)
+			text, err := textfile.Read(path)
+			require.NoError(t, err)
+			test(t, path, text)
+		})
+	}
+}
+
+func allPages(t *testing.T) []string {
+	t.Helper()
+	manual, err := filepath.Glob("*.md")
+	require.NoError(t, err)
+	top, err := filepath.Glob("../*.md")
+	require.NoError(t, err)
+	return append(manual, top...)
+}
+
+// shell reads commands as a user's would, in an empty folder. It starts no program: hubspoke runs in this process,
+// and finds no claude on an empty PATH.
+type shell struct {
+	t      *testing.T
+	runner *interp.Runner
+	screen bytes.Buffer
+}
+
+func newShell(t *testing.T, handle func(args []string, run func(...string) int) int) *shell {
+	t.Helper()
+	t.Setenv("PATH", "")
+	t.Chdir(t.TempDir())
+	s := &shell{t: t}
+	var err error
+	s.runner, err = interp.New(interp.Env(expand.ListEnviron()), interp.StdIO(nil, &s.screen, &s.screen),
+		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc {
+			return func(ctx context.Context, args []string) error {
+				streams := interp.HandlerCtx(ctx)
+				require.NoError(t, os.Chdir(streams.Dir)) //nolint:usetesting // t.Chdir above restores it.
+				if code := handle(args, func(args ...string) int { return hubspoke(args, streams.Stdout, streams.Stderr) }); code != 0 {
+					return interp.ExitStatus(code)
+				}
+				return nil
+			}
+		}))
+	require.NoError(t, err)
+	return s
+}
+
+func hubspoke(args []string, stdout, stderr io.Writer) int {
+	return cli.Main(args, &console.Console{In: strings.NewReader(""), Out: console.Plain(stdout), Err: console.Plain(stderr)})
+}
+
+// run returns what the commands printed.
+func (s *shell) run(commands string) string {
+	script, err := syntax.NewParser().Parse(strings.NewReader(commands), "")
+	require.NoError(s.t, err)
+	s.screen.Reset()
+	for _, statement := range script.Stmts {
+		_ = s.runner.Run(s.t.Context(), statement) // A page may show a command that fails.
+	}
+	return runID.ReplaceAllString(s.screen.String(), "20270104-093000-5c1e")
+}
+
+func (s *shell) save(kind, name, text string) {
+	path := filepath.Join(s.runner.Dir, name)
+	if kind == "diff" {
+		before, err := textfile.Read(path)
+		require.NoError(s.t, err)
+		sides := map[byte]string{}
+		for line := range strings.Lines(text) {
+			sides[line[0]] += line[1:]
+		}
+		require.Contains(s.t, before, sides['-'])
+		text = strings.Replace(before, sides['-'], sides['+'], 1)
+	}
+	require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(s.t, os.WriteFile(path, []byte(text), 0o600))
+}
+
+// transcript runs the commands of a console block, and returns the block with their true output. Where the page starts
+// a command's output with …, it shows only as many of the last lines as follow that.
+func (s *shell) transcript(block string) string {
+	var out strings.Builder
+	for _, entry := range strings.Split("\n"+block, "\n$ ")[1:] {
+		command, shown, _ := strings.Cut(entry, "\n")
+		printed, kept := slices.Collect(strings.Lines(s.run(command))), slices.Collect(strings.Lines(strings.TrimSuffix(shown, "\n")+"\n"))
+		if cut := len(kept) - 1; kept[0] == "…\n" {
+			printed = append([]string{"…\n"}, printed[max(len(printed)-cut, 0):]...)
+		}
+		out.WriteString("$ " + command + "\n" + strings.Join(printed, ""))
+	}
+	return out.String()
+}
+
+func TestWalkthroughsPrintWhatTheyShow(t *testing.T) {
+	eachPage(t, walkthroughs, func(t *testing.T, path, text string) {
+		s := newShell(t, func(args []string, run func(...string) int) int {
+			require.Equal(t, "hubspoke", args[0])
+			return run(args[1:]...)
+		})
+		golden.Check(t, path, fenced.ReplaceAllStringFunc(text, func(block string) string {
+			parts := fenced.FindStringSubmatch(block)
+			if name := savedAs.FindStringSubmatch(parts[2]); name != nil {
+				s.save(parts[1], name[1], parts[2][len(name[0]):])
+			} else if parts[1] == "console" {
+				return "```console\n" + s.transcript(parts[2]) + "```"
+			}
+			return block
+		}))
+	})
+}
+
+// Each command on any page runs in a fresh library. A run is made dry, and a command that needs a person, a client or a
+// run in a certain state has only its flags checked.
+func TestCommandsOnEveryPageWork(t *testing.T) {
+	eachPage(t, allPages(t), func(t *testing.T, _, text string) {
+		var s *shell
+		s = newShell(t, func(args []string, run func(...string) int) int {
+			if slices.Equal(args[:min(3, len(args))], []string{"go", "run", "./cmd/hubspoke"}) {
+				args = append([]string{"hubspoke"}, args[3:]...)
+			}
+			switch {
+			case args[0] != "hubspoke":
+				return 0
+			case slices.Contains([]string{"resume", "send", "ui", "probe"}, args[1]) || slices.Contains(args, "--probe"):
+				args = append(args, "--help")
+			case args[1] == "run":
+				args = append(args, "--dry-run")
+			}
+			for _, arg := range args {
+				if _, file, reads := strings.Cut(arg, "=@"); reads && file != "-" {
+					s.save("", file, "Some text.\n")
+				}
+			}
+			assert.Zero(t, run(args[1:]...), "%q\n%s", args, &s.screen)
+			return 0
+		})
+		s.run("hubspoke init library && cd library && hubspoke run doc-review --input doc=text")
+		for _, block := range fenced.FindAllStringSubmatch(text, -1) {
+			if name := savedAs.FindStringSubmatch(block[2]); name != nil && strings.HasPrefix(name[1], "patterns/") || name != nil && strings.HasPrefix(name[1], "workers/") {
+				s.save(block[1], name[1], block[2][len(name[0]):])
+			} else if block[1] == "sh" && !strings.Contains(block[2], "<(") {
+				s.run(block[2])
+			}
+		}
+	})
+}
+
+func TestPatternsOnEveryPageAreValid(t *testing.T) {
+	found := 0
+	eachPage(t, allPages(t), func(t *testing.T, path, text string) {
+		for _, block := range fenced.FindAllStringSubmatch(text, -1) {
+			if block[1] == "yaml" && strings.HasPrefix(block[2], "name: ") && strings.Contains(block[2], "\nphases:") {
+				_, err := patterns.BuiltIn().LoadSource(diag.NewSource(path, block[2]))
+				assert.NoError(t, err)
+				found++
+			}
+		}
+	})
+	assert.GreaterOrEqual(t, found, 4)
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	eachPage(t, allPages(t), func(t *testing.T, path, text string) {
+		for _, match := range link.FindAllStringSubmatch(fenced.ReplaceAllString(text, ""), -1) {
+			target := path
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			content, err := os.ReadFile(target)
+			if assert.NoError(t, err, match[0]) && match[2] != "" {
+				assert.Contains(t, anchors(string(content)), match[2], match[0])
+			}
+		}
+	})
+}
+
+// anchors returns the names that GitHub gives to a page's headings.
+func anchors(page string) []string {
+	var names []string
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.Map(func(r rune) rune {
+			switch {
+			case r == ' ':
+				return '-'
+			case r == '-' || r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r):
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, match[1]))
+	}
+	return names
+}
