@@ -28,13 +28,19 @@ import (
 )
 
 var (
-	fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	// savedAs is the first line of a block that the reader is to save, or to apply to a file.
-	savedAs = regexp.MustCompile(`^(?:# |<!-- )([^\s:]+\.\w+)(?: -->)?\n`)
+	// A block that the reader is to save, or apply to a file, names it after its language or in a first comment.
+	fenced  = regexp.MustCompile("(?ms)^```(\\w*)(?: (\\S+))?\n((?:# (\\S+\\.yaml)\n)?.*?)^```$")
 	runID   = regexp.MustCompile(`\d{8}-\d{6}-[0-9a-f]{4}`)
 	link    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading = regexp.MustCompile(`(?m)^#+ (.*)$`)
 )
+
+type block struct{ kind, file, text string }
+
+func parseBlock(fence string) block {
+	parts := fenced.FindStringSubmatch(fence)
+	return block{kind: parts[1], file: parts[2] + parts[4], text: parts[3]}
+}
 
 // walkthroughs are the pages that a reader follows from top to bottom.
 var walkthroughs = []string{"../README.md", "../README.ja.md", "tutorial.md"}
@@ -105,9 +111,9 @@ func (s *shell) run(commands string) string {
 	return runID.ReplaceAllString(s.screen.String(), "20270104-093000-5c1e")
 }
 
-func (s *shell) save(kind, name, text string) {
-	path := filepath.Join(s.runner.Dir, name)
-	if kind == "diff" {
+func (s *shell) save(b block) {
+	path, text := filepath.Join(s.runner.Dir, b.file), b.text
+	if b.kind == "diff" {
 		before, err := textfile.Read(path)
 		require.NoError(s.t, err)
 		sides := map[byte]string{}
@@ -142,14 +148,13 @@ func TestWalkthroughsPrintWhatTheyShow(t *testing.T) {
 			require.Equal(t, "hubspoke", args[0])
 			return run(args[1:]...)
 		})
-		golden.Check(t, path, fenced.ReplaceAllStringFunc(text, func(block string) string {
-			parts := fenced.FindStringSubmatch(block)
-			if name := savedAs.FindStringSubmatch(parts[2]); name != nil {
-				s.save(parts[1], name[1], parts[2][len(name[0]):])
-			} else if parts[1] == "console" {
-				return "```console\n" + s.transcript(parts[2]) + "```"
+		golden.Check(t, path, fenced.ReplaceAllStringFunc(text, func(fence string) string {
+			if b := parseBlock(fence); b.file != "" {
+				s.save(b)
+			} else if b.kind == "console" {
+				return "```console\n" + s.transcript(b.text) + "```"
 			}
-			return block
+			return fence
 		}))
 	})
 }
@@ -173,18 +178,18 @@ func TestCommandsOnEveryPageWork(t *testing.T) {
 			}
 			for _, arg := range args {
 				if _, file, reads := strings.Cut(arg, "=@"); reads && file != "-" {
-					s.save("", file, "Some text.\n")
+					s.save(block{file: file, text: "Some text.\n"})
 				}
 			}
 			assert.Zero(t, run(args[1:]...), "%q\n%s", args, &s.screen)
 			return 0
 		})
 		s.run("hubspoke init library && cd library && hubspoke run doc-review --input doc=text")
-		for _, block := range fenced.FindAllStringSubmatch(text, -1) {
-			if name := savedAs.FindStringSubmatch(block[2]); name != nil && strings.HasPrefix(name[1], "patterns/") || name != nil && strings.HasPrefix(name[1], "workers/") {
-				s.save(block[1], name[1], block[2][len(name[0]):])
-			} else if block[1] == "sh" && !strings.Contains(block[2], "<(") {
-				s.run(block[2])
+		for _, fence := range fenced.FindAllString(text, -1) {
+			if b := parseBlock(fence); strings.HasPrefix(b.file, "patterns/") || strings.HasPrefix(b.file, "workers/") {
+				s.save(b)
+			} else if b.kind == "sh" && !strings.Contains(b.text, "<(") {
+				s.run(b.text)
 			}
 		}
 	})
@@ -193,9 +198,9 @@ func TestCommandsOnEveryPageWork(t *testing.T) {
 func TestPatternsOnEveryPageAreValid(t *testing.T) {
 	found := 0
 	eachPage(t, allPages(t), func(t *testing.T, path, text string) {
-		for _, block := range fenced.FindAllStringSubmatch(text, -1) {
-			if block[1] == "yaml" && strings.HasPrefix(block[2], "name: ") && strings.Contains(block[2], "\nphases:") {
-				_, err := patterns.BuiltIn().LoadSource(diag.NewSource(path, block[2]))
+		for _, fence := range fenced.FindAllString(text, -1) {
+			if b := parseBlock(fence); b.kind == "yaml" && strings.HasPrefix(b.text, "name: ") && strings.Contains(b.text, "\nphases:") {
+				_, err := patterns.BuiltIn().LoadSource(diag.NewSource(path, b.text))
 				assert.NoError(t, err)
 				found++
 			}
