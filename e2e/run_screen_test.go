@@ -3,18 +3,13 @@
 package e2e
 
 import (
-	"context"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"hubspoke/internal/mockapi"
-	"hubspoke/internal/process"
 )
 
 const signOff = `name: 送信前確認
@@ -39,27 +34,19 @@ func TestRunInANarrowTerminal(t *testing.T) {
 	})
 	m.installHubspoke()
 	m.write("sign-off.yaml", signOff)
-	program, err := exec.LookPath("tmux")
-	require.NoError(t, err, "this test needs tmux, which .ci/run installs")
-	options := []string{"-u", "-f", "/dev/null", "-S", filepath.Join(m.Home, "tmux")}
-	tmux := func(args ...string) string { return m.run("", program, append(options, args...)...).exits(0).stdout }
-	t.Cleanup(func() {
-		_, _ = process.Run(context.Background(), m.Command(nil, append(append([]string{program}, options...), "kill-server")...))
-	})
+	w := m.openTerminal("36", "30", "sh", "-c", `hubspoke run sign-off.yaml; echo "exit $?."; sleep 600`)
 	await := func(text string) (screen string) {
-		for began := time.Now(); !strings.Contains(screen, text); time.Sleep(50 * time.Millisecond) {
-			require.Less(t, time.Since(began), commandTimeout, "the screen lacks %q:\n%s", text, screen)
-			screen = tmux("capture-pane", "-p", "-J", "-S", "-100")
-		}
+		w.waitUntil(text, func() bool {
+			screen = w.screen()
+			return strings.Contains(screen, text)
+		})
 		return screen
 	}
-
-	tmux("new-session", "-d", "-x", "36", "-y", "30", "sh", "-c", `hubspoke run sign-off.yaml; echo "exit $?."; sleep 600`)
 
 	assert.Regexp(t, `(?m)^. reviews\[1\]/査読者 \(第一.*…  \d+\.\ds\s*$`, await("1 under way"), "a line is cut to the screen")
 	screen := await("Ctrl-D")
 	assert.Regexp(t, `(?s)問題ありません。.*送信しますか？.*1\) 送信.*2\) 中止  ends the run`, screen)
-	tmux("send-keys", "１　丁寧に", "Enter")
+	w.control("send-keys", "１　丁寧に", "Enter")
 	screen = await("exit ")
 	assert.Contains(t, screen, "exit 0.")
 	assert.Regexp(t, `done \(2 calls, .*\$0\.\d+\)`, screen)

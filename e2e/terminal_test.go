@@ -29,10 +29,6 @@ type window struct {
 // openWindow starts Claude Code as a user who has been through its first-run questions, and waits for its prompt.
 func (m *machine) openWindow(args ...string) *window {
 	m.t.Helper()
-	tmux, err := exec.LookPath("tmux")
-	if err != nil {
-		tmux = pinnedTool(m.t, "tmux-3.5a/bin/tmux")
-	}
 	settings, err := json.Marshal(map[string]any{
 		"hasCompletedOnboarding": true,
 		"customApiKeyResponses":  map[string][]string{"approved": {sealed.APIKey}},
@@ -41,10 +37,21 @@ func (m *machine) openWindow(args ...string) *window {
 	require.NoError(m.t, err)
 	m.write("~/.claude/.claude.json", string(settings))
 
-	w := &window{m: m, tmux: []string{tmux, "-u", "-f", "/dev/null", "-S", filepath.Join(m.Home, "tmux")}}
-	w.control(append([]string{"new-session", "-d", "-x", "200", "-y", "150", m.Claude, "--permission-mode", "default"}, args...)...)
-	m.t.Cleanup(func() { _, _ = process.Run(context.Background(), m.Command(nil, append(w.tmux, "kill-server")...)) })
+	w := m.openTerminal("200", "150", append([]string{m.Claude, "--permission-mode", "default"}, args...)...)
 	w.waitFor("? for shortcuts")
+	return w
+}
+
+// openTerminal starts any program in a terminal of the given size.
+func (m *machine) openTerminal(columns, rows string, argv ...string) *window {
+	m.t.Helper()
+	tmux, err := exec.LookPath("tmux")
+	if err != nil {
+		tmux = pinnedTool(m.t, "tmux-3.5a/bin/tmux")
+	}
+	w := &window{m: m, tmux: []string{tmux, "-u", "-f", "/dev/null", "-S", filepath.Join(m.Home, "tmux")}}
+	w.control(append([]string{"new-session", "-d", "-x", columns, "-y", rows}, argv...)...)
+	m.t.Cleanup(func() { _, _ = process.Run(context.Background(), m.Command(nil, append(w.tmux, "kill-server")...)) })
 	return w
 }
 

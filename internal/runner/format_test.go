@@ -96,7 +96,8 @@ func TestReplaySaysWhatDiffers(t *testing.T) {
 // FuzzJournal changes what follows a run's start, with and without mending the checksums.
 func FuzzJournal(f *testing.F) {
 	lines := bytes.SplitAfterN(readFormat1(f), []byte("\n"), 3)
-	start, rest := bytes.Join(lines[:2], nil), lines[2]
+	// A dry run waits for no sync.
+	start, rest := withNewSums(bytes.Replace(bytes.Join(lines[:2], nil), []byte(`"local"`), []byte(`"dry"`), 1)), lines[2]
 	for _, seed := range [][]byte{
 		rest, rest[:len(rest)/2], nil, lines[1], []byte("\x00\x00\n"), bytes.ReplaceAll(rest, []byte("\n"), []byte("\r\n")),
 		bytes.ReplaceAll(rest, []byte(`"pass"`), []byte(`null`)), bytes.ReplaceAll(rest, []byte(`"usd":0`), []byte(`"usd":-9e99`)),
