@@ -50,7 +50,7 @@ func reportNoTools(p *pass, agent *Node) {
 // checkToolKeys reports keys that are meant to limit tools but are ignored, and whether one stands for tools.
 func checkToolKeys(p *pass, agent *Node) (misspelt bool) {
 	for _, pair := range agent.Header.Pairs {
-		meant := map[string]string{"tools": "tools", "allowedtools": "tools", "disallowedtools": "disallowedTools"}[fold(pair.Key.Text)]
+		meant := map[string]string{"tools": "tools", "allowedtools": "tools", "disallowedtools": "disallowedTools"}[frontmatter.Fold(pair.Key.Text)]
 		if meant == "" || agent.Header.Get(meant) != nil {
 			continue
 		}
@@ -77,7 +77,7 @@ func mayResolve(entry string) bool {
 // sameButForCase returns the tool that a name would be with the right capitals, or "".
 func sameButForCase(name string) string {
 	for _, tool := range slices.Concat(claudecode.CommonTools, claudecode.OptionalTools, []string{"Task"}) {
-		if fold(tool) == fold(name) {
+		if frontmatter.Fold(tool) == frontmatter.Fold(name) {
 			return tool
 		}
 	}

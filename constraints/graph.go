@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"hubspoke/internal/claudecode"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/parallel"
 	"hubspoke/internal/prose"
 )
@@ -48,7 +48,7 @@ func NewGraph(workspace *claudecode.Workspace) *Graph {
 		g.indexes[root] = newIndex(root)
 		nodes = append(nodes, g.Nodes(root)...)
 		if root.Kind == claudecode.Plugin {
-			g.plugins[fold(root.Name)] = root
+			g.plugins[frontmatter.Fold(root.Name)] = root
 		}
 	}
 	for _, root := range workspace.Roots {
@@ -75,7 +75,7 @@ func newIndex(root *claudecode.Root) *index {
 	for _, d := range root.Definitions {
 		node := &Node{Definition: d, Tools: claudecode.ToolsIn(d.Header)}
 		ix.nodes = append(ix.nodes, node)
-		switch name := fold(d.Name); {
+		switch name := frontmatter.Fold(d.Name); {
 		case d.Kind != claudecode.Agent:
 			ix.skills[d.Name] = node
 			if alias := d.Field("name"); alias != "" && ix.skills[alias] == nil {
@@ -136,16 +136,6 @@ func (g *Graph) Dispatches(n *Node) []string {
 // Nodes returns the definitions of a root.
 func (g *Graph) Nodes(root *claudecode.Root) []*Node { return g.indexes[root].nodes }
 
-// fold drops what the client ignores when it looks an agent up.
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r == '_' || r == ' ' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
-}
-
 // Agent returns the agent that the client finds under a name used in a root, or nil.
 func (g *Graph) Agent(from *claudecode.Root, name string) *Node {
 	if from.Kind != claudecode.Plugin {
@@ -160,7 +150,7 @@ func (g *Graph) Agent(from *claudecode.Root, name string) *Node {
 }
 
 func (g *Graph) ownAgent(root *claudecode.Root, bareName string) *Node {
-	return g.indexes[root].agents[fold(bareName)]
+	return g.indexes[root].agents[frontmatter.Fold(bareName)]
 }
 
 // skill returns the skill or command that a name used in a root most likely means, or nil.
@@ -177,17 +167,17 @@ func (g *Graph) skill(from *claudecode.Root, name string) *Node {
 // owner returns the plugin that a qualified name's prefix stands for, if it is known, and the rest of the name.
 func (g *Graph) owner(from *claudecode.Root, name string) (owner *claudecode.Root, rest string) {
 	prefix, rest, qualified := strings.Cut(name, ":")
-	switch prefix = fold(prefix); {
+	switch prefix = frontmatter.Fold(prefix); {
 	case !qualified:
 		return nil, name
-	case from.Kind == claudecode.Loose, from.Kind == claudecode.Plugin && (prefix == fold(from.Name) || prefix == fold(claudecode.Text(from.Entry.Get("name")))):
+	case from.Kind == claudecode.Loose, from.Kind == claudecode.Plugin && (prefix == frontmatter.Fold(from.Name) || prefix == frontmatter.Fold(claudecode.Text(from.Entry.Get("name")))):
 		return from, rest
 	}
 	return g.plugins[prefix], rest
 }
 
 func builtIn(name string) bool {
-	return slices.ContainsFunc(claudecode.BuiltInAgents, func(known string) bool { return fold(known) == fold(name) })
+	return slices.ContainsFunc(claudecode.BuiltInAgents, func(known string) bool { return frontmatter.Fold(known) == frontmatter.Fold(name) })
 }
 
 // meant returns the agent that a name in one of the node's orders means, even if the prefix is missing, or nil.
@@ -207,7 +197,7 @@ func (g *Graph) CanDispatch(n *Node) bool {
 		if agent := g.Agent(n.Root, name); agent != nil {
 			return agent.Tools.Grants("Agent")
 		}
-		return fold(name) != "explore" && fold(name) != "plan"
+		return frontmatter.Fold(name) != "explore" && frontmatter.Fold(name) != "plan"
 	}
 	return true
 }

@@ -52,7 +52,7 @@ func hasEvent(events *yamltree.Node) bool {
 // eventNamed returns the event that a key means, whatever its case, or "".
 func eventNamed(key string) string {
 	for _, event := range claudecode.HookEvents {
-		if fold(event) == fold(key) {
+		if frontmatter.Fold(event) == frontmatter.Fold(key) {
 			return event
 		}
 	}

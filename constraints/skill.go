@@ -28,7 +28,7 @@ func checkSkills(p *pass) {
 			meant := map[string]string{
 				"tools": "allowed-tools", "allowedtools": "allowed-tools", "disablemodelinvocation": "disable-model-invocation",
 				"userinvocable": "user-invocable", "userinvokable": "user-invocable",
-			}[fold(key)]
+			}[frontmatter.Fold(key)]
 			if meant != "" && skill.Header.Get(meant) == nil && (meant != "user-invocable" || !claudecode.IsTrue(pair.Value)) {
 				p.report(ignoredSkillField, pair.Key.Mistake(fmt.Sprintf("%s is ignored in a %s", key, skill.Kind), suggestSkillField(meant))).as(diag.Warning).about(key)
 			}

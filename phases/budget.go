@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"hubspoke/internal/phrase"
 	"hubspoke/patterns"
 )
 
@@ -24,15 +25,7 @@ func dollars(usd float64) money {
 }
 func (m money) usd() float64 { return float64(m) / float64(dollar) }
 
-func (m money) String() string { return USD(m.usd()) }
-
-// USD words an amount of money, with more digits where cents would hide it.
-func USD(usd float64) string {
-	if usd > 0 && usd < 0.1 {
-		return fmt.Sprintf("$%.4f", usd)
-	}
-	return fmt.Sprintf("$%.2f", usd)
-}
+func (m money) String() string { return phrase.USD(m.usd()) }
 
 // Cause is what paused a run: a Quota, Login or Refused fault, or one of the budgets.
 type Cause string

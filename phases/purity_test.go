@@ -24,10 +24,11 @@ var pureImports = map[string][]string{
 	"bytes": nil, "cmp": nil, "container/heap": nil, "encoding/json": nil, "errors": nil, "iter": nil, "math": nil,
 	"path": nil, "slices": nil, "strconv": nil, "strings": nil, "unicode": nil, "unicode/utf8": nil,
 	"fmt":           {"Errorf", "Sprint", "Sprintf", "Appendf"},
-	"io/fs":         {"ValidPath"},
 	"maps":          {"Clone", "Copy"},
 	"path/filepath": {"Join"},
 	"time":          {"Duration", "Time", "UnixMilli", "Millisecond", "Second", "Minute"},
+
+	"hubspoke/internal/phrase": {"USD"},
 
 	"hubspoke/internal/diag": nil, "hubspoke/internal/jsonvalue": nil, "hubspoke/patterns": nil,
 	"hubspoke/patterns/expression": nil, "hubspoke/patterns/schema": nil, "hubspoke/phases/swarm": nil,

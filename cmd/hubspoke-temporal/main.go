@@ -13,9 +13,9 @@ import (
 	"hubspoke/internal/cli"
 	"hubspoke/internal/console"
 	"hubspoke/internal/journal"
+	"hubspoke/internal/phrase"
 	"hubspoke/internal/runner"
 	"hubspoke/internal/temporal"
-	"hubspoke/internal/trace"
 )
 
 const name = "hubspoke-temporal"
@@ -85,7 +85,7 @@ func (o *options) command() string {
 	words := []string{name}
 	o.flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && flag.Name != "api-key" {
-			words = append(words, "--"+flag.Name+"="+trace.Quote(flag.Value.String()))
+			words = append(words, "--"+flag.Name+"="+phrase.Argument(flag.Value.String()))
 		}
 	})
 	return strings.Join(words, " ")

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"mvdan.cc/sh/v3/syntax"
 
 	"hubspoke/internal/compile"
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/outdir"
+	"hubspoke/internal/phrase"
 	"hubspoke/patterns"
 )
 
@@ -105,7 +106,7 @@ func build(con *console.Console, dir string, options buildOptions) error {
 		}
 	}
 	if options.format == formatJSON {
-		err = writeJSON(con.Out, result)
+		err = jsonvalue.Write(con.Out, result)
 	} else {
 		fmt.Fprint(con.Err, plugin.Warnings.Error())
 		_, err = fmt.Fprint(con.Out, diag.Printable(buildText(result, plugin, dir, options)))
@@ -155,7 +156,7 @@ func buildText(result buildResult, plugin *compile.Plugin, dir string, options b
 func loadingAdvice(plugin *compile.Plugin, dir string) string {
 	advice := "\nTry it:      claude --plugin-dir " + shellPath(filepath.Join(dir, compile.OutputDir)) + "\n"
 	if plugin.InstallID != "" {
-		advice += fmt.Sprintf("Install it:  claude plugin marketplace add %s && claude plugin install %s\n", shellPath(dir), shellWord(plugin.InstallID))
+		advice += fmt.Sprintf("Install it:  claude plugin marketplace add %s && claude plugin install %s\n", shellPath(dir), phrase.Argument(plugin.InstallID))
 	}
 	if len(plugin.Patterns) > 0 {
 		advice += fmt.Sprintf("Use it:      /%s:%s TEXT, or /%[1]s:%[3]s TEXT\n", plugin.Name, compile.EntrySkill, plugin.Patterns[0])
@@ -170,12 +171,5 @@ func shellPath(path string) string {
 	} else if filepath.IsLocal(path) {
 		path = "./" + filepath.ToSlash(path)
 	}
-	return shellWord(path)
-}
-
-func shellWord(text string) string {
-	if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil {
-		return quoted
-	}
-	return text // Only a NUL cannot be quoted, and no path holds one.
+	return phrase.Argument(path)
 }

@@ -8,6 +8,7 @@ import (
 	"hubspoke/constraints"
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/jsonvalue"
 )
 
 func newExplainCommand(con *console.Console) *cobra.Command {
@@ -35,7 +36,7 @@ func newExplainCommand(con *console.Console) *cobra.Command {
 				return fmt.Errorf("there is no rule %q; %s", args[0], fix)
 			}
 			if format == formatJSON {
-				return writeJSON(con.Out, struct {
+				return jsonvalue.Write(con.Out, struct {
 					constraints.Topic
 					Facts []constraints.Fact `json:"facts"`
 				}{topic, constraints.Facts().About(topic.ID)})
@@ -50,7 +51,7 @@ func newExplainCommand(con *console.Console) *cobra.Command {
 
 func listRules(con *console.Console, format string) error {
 	if format == formatJSON {
-		return writeJSON(con.Out, constraints.Topics())
+		return jsonvalue.Write(con.Out, constraints.Topics())
 	}
 	for _, topic := range constraints.Topics() {
 		fmt.Fprintln(con.Out, con.Out.Paint(console.Bold, topic.ID+": "+topic.Title))

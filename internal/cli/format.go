@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -44,11 +42,4 @@ func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, choice
 // addFormatFlag adds --format with text, json and any further formats.
 func addFormatFlag(cmd *cobra.Command, format *string, further ...string) {
 	addChoiceFlag(cmd, format, "format", "how to print the result", append([]string{formatText, formatJSON}, further...)...)
-}
-
-func writeJSON[T any](w io.Writer, result T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
 }

@@ -9,6 +9,7 @@ import (
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/scaffold"
 	"hubspoke/patterns"
 )
@@ -31,7 +32,7 @@ func newInitCommand(con *console.Console) *cobra.Command {
 				return err
 			}
 			if format == formatJSON {
-				return writeJSON(con.Out, library)
+				return jsonvalue.Write(con.Out, library)
 			}
 			_, err = fmt.Fprint(con.Out, diag.Printable(initText(library)))
 			return err

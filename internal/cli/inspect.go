@@ -7,6 +7,7 @@ import (
 
 	"hubspoke/constraints"
 	"hubspoke/internal/console"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/lint"
 	"hubspoke/internal/versions"
 )
@@ -33,7 +34,7 @@ func newInspectCommand(con *console.Console) *cobra.Command {
 				return err
 			}
 			if format == formatJSON {
-				return writeJSON(con.Out, inspection)
+				return jsonvalue.Write(con.Out, inspection)
 			}
 			return inspection.WriteText(con.Out)
 		},

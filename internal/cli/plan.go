@@ -8,6 +8,7 @@ import (
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/graph"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
 )
 
@@ -31,7 +32,7 @@ func newPlanCommand(con *console.Console) *cobra.Command {
 			switch {
 			case err != nil:
 			case format == formatJSON:
-				err = writeJSON(con.Out, graph.Describe(plan))
+				err = jsonvalue.Write(con.Out, graph.Describe(plan))
 			case format == formatMermaid:
 				_, err = fmt.Fprint(con.Out, graph.Mermaid(plan))
 			default:

@@ -12,6 +12,7 @@ import (
 
 	"hubspoke/constraints"
 	"hubspoke/internal/console"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/probe"
 	"hubspoke/internal/versions"
 )
@@ -67,7 +68,7 @@ func runProbe(ctx context.Context, con *console.Console, opts probeOptions) erro
 	}
 	if opts.format == formatText {
 		result.Print(con.Out)
-	} else if err := writeJSON(con.Out, result); err != nil {
+	} else if err := jsonvalue.Write(con.Out, result); err != nil {
 		return err
 	}
 	if opts.save != "" {
@@ -91,7 +92,7 @@ func saveProbe(con *console.Console, result probe.Result, path string) error {
 		return nil
 	}
 	var saved bytes.Buffer
-	if err := writeJSON(&saved, result); err != nil {
+	if err := jsonvalue.Write(&saved, result); err != nil {
 		return err
 	}
 	if err := os.WriteFile(path, saved.Bytes(), 0o666); err != nil {

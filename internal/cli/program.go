@@ -9,6 +9,7 @@ import (
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/journal"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/runner"
 )
 
@@ -70,7 +71,7 @@ func OnOneRun(con *console.Console, cmd *cobra.Command, act func(ctx context.Con
 		switch {
 		case err != nil:
 		case format == formatJSON:
-			err = writeJSON(con.Out, result.Fields)
+			err = jsonvalue.Write(con.Out, result.Fields)
 		default:
 			_, err = io.WriteString(con.Out, result.Text)
 		}

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"hubspoke/internal/console"
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/phrase"
 	"hubspoke/internal/runner"
 	"hubspoke/internal/trace"
 )
@@ -30,7 +32,7 @@ func newRunsCommand(con *console.Console, program Program) *cobra.Command {
 			case err != nil:
 				return err
 			case format == formatJSON:
-				return writeJSON(con.Out, map[string][]runner.Summary{"runs": summaries})
+				return jsonvalue.Write(con.Out, map[string][]runner.Summary{"runs": summaries})
 			case len(summaries) == 0:
 				fmt.Fprintln(con.Err, "There are no runs here yet.")
 				return nil
@@ -62,9 +64,9 @@ func newPruneCommand(con *console.Console, program Program) *cobra.Command {
 			}
 			deleted, err := prune(cmd.Context(), host, args, time.Now().AddDate(0, 0, -int(days)))
 			if format == formatJSON {
-				return errors.Join(err, writeJSON(con.Out, map[string][]string{"deleted": append([]string{}, deleted...)}))
+				return errors.Join(err, jsonvalue.Write(con.Out, map[string][]string{"deleted": append([]string{}, deleted...)}))
 			}
-			fmt.Fprintf(con.Out, "Deleted %s.\n", trace.Count(len(deleted), "run"))
+			fmt.Fprintf(con.Out, "Deleted %s.\n", phrase.Count(len(deleted), "run"))
 			return err
 		},
 	}

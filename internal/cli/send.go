@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hubspoke/internal/console"
+	"hubspoke/internal/jsonvalue"
 )
 
 func newSendCommand(con *console.Console, program Program) *cobra.Command {
@@ -27,7 +28,7 @@ func newSendCommand(con *console.Console, program Program) *cobra.Command {
 			switch {
 			case err != nil:
 			case format == formatJSON:
-				err = writeJSON(con.Out, struct {
+				err = jsonvalue.Write(con.Out, struct {
 					Run       string `json:"run"`
 					Delivered bool   `json:"delivered"`
 				}{id, delivered})

@@ -8,6 +8,7 @@ import (
 
 	"hubspoke/internal/cases"
 	"hubspoke/internal/console"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
 )
 
@@ -60,7 +61,7 @@ func runCases(con *console.Console, dir, format string) error {
 	switch {
 	case err != nil:
 	case format == formatJSON:
-		err = writeJSON(con.Out, results)
+		err = jsonvalue.Write(con.Out, results)
 	default:
 		err = results.Write(con.Out)
 	}

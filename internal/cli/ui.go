@@ -9,6 +9,7 @@ import (
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/journal"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/web"
 )
 
@@ -54,7 +55,7 @@ func (o *uiOptions) run(ctx context.Context, con *console.Console, args []string
 		return err
 	}
 	if o.format == formatJSON {
-		err = writeJSON(con.Out, map[string]string{"url": server.URL(id)})
+		err = jsonvalue.Write(con.Out, map[string]string{"url": server.URL(id)})
 	} else {
 		_, err = fmt.Fprintln(con.Out, server.URL(id))
 	}

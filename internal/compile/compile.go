@@ -4,7 +4,6 @@ package compile
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,6 +17,7 @@ import (
 	"hubspoke/constraints"
 	"hubspoke/internal/bundle"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/queen"
 	"hubspoke/internal/yamltree"
 	"hubspoke/patterns"
@@ -228,10 +228,7 @@ func (c *compiler) addSkill(name, description, hint string, from diag.Position, 
 // addPapers adds the manifest, and the files that are for people.
 func (c *compiler) addPapers(plans []*patterns.Plan) error {
 	var manifest bytes.Buffer
-	encoder := json.NewEncoder(&manifest)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	manifestErr := encoder.Encode(c.Manifest)
+	manifestErr := jsonvalue.Write(&manifest, c.Manifest)
 	c.add(File{Path: ".claude-plugin/plugin.json", Data: manifest.Bytes(), From: diag.Position{File: c.sourcePath(patterns.SettingsFile), Line: 1, Column: 1}})
 
 	readme, readmeErr := c.readme(plans)

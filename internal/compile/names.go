@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/textfile"
 )
 
@@ -48,7 +49,7 @@ func identify(file string) (kind, name, key string) {
 	dir, base := path.Split(file)
 	switch {
 	case dir == "agents/":
-		return "agent", strings.TrimSuffix(base, ".md"), strings.NewReplacer("-", "", "_", "").Replace(key)
+		return "agent", strings.TrimSuffix(base, ".md"), frontmatter.Fold(file)
 	case base == skillFile && strings.Count(dir, "/") == 2 && strings.HasPrefix(dir, "skills/"):
 		return "skill", path.Base(dir), key
 	}

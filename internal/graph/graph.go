@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hubspoke/internal/phrase"
 	"hubspoke/patterns"
 )
 
@@ -25,13 +26,13 @@ func job(pattern *patterns.Pattern, phase *patterns.Phase) string {
 	case patterns.Parallel:
 		return "parallel"
 	case patterns.Cycle:
-		return "cycle, up to " + counted(phase.Stop.MaxRounds, "round")
+		return "cycle, up to " + phrase.Count(phase.Stop.MaxRounds, "round")
 	case patterns.Escalate:
 		return fmt.Sprintf("escalate the hints of %s to %s", refs(phase.Sources), strings.Join(phase.To, ", "))
 	case patterns.Synthesize, patterns.Rollup:
 		return fmt.Sprintf("%s %s%s", phase.Verb, refs(phase.Sources), prefixed(" by ", worker))
 	case patterns.Swarm:
-		return fmt.Sprintf("swarm led by %s, up to %s: %s", worker, counted(phase.Swarm.Limits.Agents, "agent"), strings.Join(phase.Swarm.Roles, ", "))
+		return fmt.Sprintf("swarm led by %s, up to %s: %s", worker, phrase.Count(phase.Swarm.Limits.Agents, "agent"), strings.Join(phase.Swarm.Roles, ", "))
 	case patterns.Gate:
 		return fmt.Sprintf("%s gate%s%s%s", phase.Decision.By, prefixed(" by ", worker), prefixed(": ", phase.Decision.Test), prefixed(": ", phase.Decision.Ask))
 	}
@@ -62,11 +63,4 @@ func refs(list []patterns.Ref) string {
 		names[i] = ref.String()
 	}
 	return strings.Join(names, ", ")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"hubspoke/internal/diag"
+	"hubspoke/internal/phrase"
 	"hubspoke/patterns"
 )
 
@@ -180,7 +181,7 @@ func (c *chart) cycle(phase *patterns.Phase, label string) flow {
 				f.onward = append(f.onward, way{test, "yes"})
 			}
 			if i == phase.RepeatedStep() {
-				test := c.stop(&ways, "one class in "+counted(phase.Stop.RepeatedRounds, "round")+" of "+phase.Stop.RepeatedIn+"?")
+				test := c.stop(&ways, "one class in "+phrase.Count(phase.Stop.RepeatedRounds, "round")+" of "+phase.Stop.RepeatedIn+"?")
 				unresolved = append(unresolved, way{test, "yes"})
 			}
 		}

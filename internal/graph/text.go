@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hubspoke/internal/diag"
+	"hubspoke/internal/phrase"
 	"hubspoke/patterns"
 )
 
@@ -90,7 +91,7 @@ func notes(phase *patterns.Phase) []string {
 	}
 	if stop := phase.Stop; stop != nil {
 		add("stops when all pass in ", stop.AllPass)
-		add("stops when one class of finding has shown in "+counted(stop.RepeatedRounds, "round")+" of ", stop.RepeatedIn)
+		add("stops when one class of finding has shown in "+phrase.Count(stop.RepeatedRounds, "round")+" of ", stop.RepeatedIn)
 		add("unresolved → ", string(stop.Unresolved))
 	}
 	if phase.Retries != nil {
@@ -105,7 +106,7 @@ func notes(phase *patterns.Phase) []string {
 
 func bounds(plan *patterns.Plan) []string {
 	worst, limits := plan.WorstCase(), plan.Limits()
-	calls := fmt.Sprintf("Worst case: %s (%d to a model), or %d tries with every retry", counted(worst.Calls, "call"), worst.ModelCalls, worst.Tries)
+	calls := fmt.Sprintf("Worst case: %s (%d to a model), or %d tries with every retry", phrase.Count(worst.Calls, "call"), worst.ModelCalls, worst.Tries)
 	if worst.Tries == math.MaxInt {
 		calls = "Worst case: more calls than can be counted"
 	}
@@ -114,7 +115,7 @@ func bounds(plan *patterns.Plan) []string {
 		budget += " (the default)"
 	}
 	if limits.Calls > 0 {
-		budget += ", " + counted(limits.Calls, "call")
+		budget += ", " + phrase.Count(limits.Calls, "call")
 	}
 	if limits.Time > 0 {
 		budget += ", " + limits.Time.String()

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/prompt"
 	"hubspoke/internal/workers"
@@ -27,7 +28,7 @@ const (
 func (c *conductor) agentType(worker *patterns.Worker) string { return c.Name + ":" + worker.Agent }
 
 func (c *conductor) isWanted(worker *patterns.Worker) bool {
-	return worker.Kind == patterns.PromptWorker && fold(c.agentType(worker)) == fold(c.Input.AgentType)
+	return worker.Kind == patterns.PromptWorker && frontmatter.Fold(c.agentType(worker)) == frontmatter.Fold(c.Input.AgentType)
 }
 
 // dispatch matches an Agent call to a due call by its type alone, and replaces all else that the Queen wrote.

@@ -9,12 +9,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"hubspoke/internal/bundle"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
 )
 
 // mostPayload bounds what a hook reads. It is twice the API's limit on a request.
@@ -177,15 +175,5 @@ func (h *hook) cannotStart(cause error) reply {
 
 // owns reports whether an agent type names one of this plugin's agents.
 func (h *hook) owns(agentType string) bool {
-	return strings.HasPrefix(fold(agentType), fold(h.Name)+":")
-}
-
-// fold drops what Claude Code ignores when it looks up an agent type.
-func fold(agentType string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || unicode.IsSpace(r) || unicode.Is(unicode.Pd, r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFKC.String(agentType))
+	return strings.HasPrefix(frontmatter.Fold(agentType), frontmatter.Fold(h.Name)+":")
 }

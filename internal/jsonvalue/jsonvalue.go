@@ -131,3 +131,11 @@ func List[T any](items []T) []any {
 	}
 	return list
 }
+
+// Write prints a command's result, or a file that people may read, as indented JSON.
+func Write[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

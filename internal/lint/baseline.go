@@ -12,6 +12,8 @@ import (
 
 	"hubspoke/constraints"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/phrase"
 	"hubspoke/internal/textfile"
 )
 
@@ -94,10 +96,10 @@ func (r *run) updateBaseline() error {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))
 	})
 	var data bytes.Buffer
-	if err := writeJSON(&data, file); err != nil {
+	if err := jsonvalue.Write(&data, file); err != nil {
 		return err
 	}
 	r.report.Known = len(r.next)
-	r.report.Remarks = append(r.report.Remarks, fmt.Sprintf("wrote %s to %s", count(len(file.Findings), "finding"), r.Baseline))
+	r.report.Remarks = append(r.report.Remarks, fmt.Sprintf("wrote %s to %s", phrase.Count(len(file.Findings), "finding"), r.Baseline))
 	return replaceFile(r.Baseline, data.Bytes())
 }

@@ -3,7 +3,6 @@ package lint
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -11,21 +10,9 @@ import (
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/phrase"
 )
-
-func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 // WriteText prints the findings as a compiler would, and a summary. A note takes one line.
 func (r *Report) WriteText(out *console.Stream) error {
@@ -43,7 +30,7 @@ func (r *Report) WriteText(out *console.Stream) error {
 			fmt.Fprintf(w, "  see: %s: %s\n", diag.OneLine(related.String()), diag.OneLine(related.Message))
 		}
 		if more := len(f.Related) - mostRelated; more > 0 {
-			fmt.Fprintf(w, "  see: %s\n", count(more, "more place"))
+			fmt.Fprintf(w, "  see: %s\n", phrase.Count(more, "more place"))
 		}
 		if f.Versions.String() != r.Versions.String() {
 			fmt.Fprintf(w, "  on:  %s\n", f.Versions.Words())
@@ -67,7 +54,7 @@ func (r *Report) summary() string {
 	var found, asides []string
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning, diag.Note} {
 		if n := totals[severity]; n > 0 {
-			found = append(found, count(n, string(severity)))
+			found = append(found, phrase.Count(n, string(severity)))
 		}
 	}
 	for i, n := range []int{fixable, r.Fixed, r.Suppressed, r.Known} {
@@ -75,7 +62,7 @@ func (r *Report) summary() string {
 			asides = append(asides, fmt.Sprintf("; %d %s", n, []string{"can be mended with --fix", "fixed", "suppressed", "known already"}[i]))
 		}
 	}
-	return fmt.Sprintf("Read %s for Claude Code %s: %s%s.", count(r.Files, "file"), r.Versions,
+	return fmt.Sprintf("Read %s for Claude Code %s: %s%s.", phrase.Count(r.Files, "file"), r.Versions,
 		cmp.Or(strings.Join(found, ", "), "no findings"), strings.Join(asides, ""))
 }
 
@@ -89,7 +76,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 			short.Findings[i].SourceLine = strings.ToValidUTF8(f.SourceLine[:longestLine], "") + "…"
 		}
 	}
-	return writeJSON(w, short)
+	return jsonvalue.Write(w, short)
 }
 
 // fromTop returns a path as code hosts want it: from the top of the repository, wherever lint was started.

@@ -10,6 +10,7 @@ import (
 	"hubspoke/internal/claudecode"
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/phrase"
 )
 
 type listing struct {
@@ -47,7 +48,7 @@ func (l listing) loaded(d Loaded) {
 func (in *Inspection) WriteText(out *console.Stream) error {
 	l := listing{bufio.NewWriter(out), out}
 	fmt.Fprintf(l, "Claude Code %s loads %s, %s, %s and %s.\n", in.Version,
-		count(len(in.Agents), "agent"), count(len(in.Skills), "skill"), count(len(in.Hooks), "hook"), count(len(in.Servers), "MCP server"))
+		phrase.Count(len(in.Agents), "agent"), phrase.Count(len(in.Skills), "skill"), phrase.Count(len(in.Hooks), "hook"), phrase.Count(len(in.Servers), "MCP server"))
 	l.heading("Agents", len(in.Agents))
 	for _, agent := range in.Agents {
 		l.loaded(agent.Loaded)

@@ -9,6 +9,7 @@ import (
 
 	"hubspoke/constraints"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/jsonvalue"
 )
 
 // The parts of SARIF 2.1.0 that are written.
@@ -92,7 +93,7 @@ func (r *Report) WriteSARIF(w io.Writer, toolVersion string) error {
 		run.Results = append(run.Results, result)
 	}
 	run.Tool.Driver = sarifDriver{"hubspoke", toolVersion, rules}
-	return writeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return jsonvalue.Write(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 func (r *Report) sarifLocation(at diag.Position) (location sarifLocation) {

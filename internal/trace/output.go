@@ -11,19 +11,12 @@ import (
 
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/phrase"
 	"hubspoke/phases"
 )
 
 // longestFact is how long a text may be to stand beside its name, and not under a heading.
 const longestFact = 32
-
-// Outputs returns the outputs of phases as Markdown that is safe for a terminal, under their names if there are several.
-func Outputs(handed []phases.Handed) string { return page(handed, nil) }
-
-// Object is Outputs for one value.
-func Object(value jsonvalue.Object) string {
-	return Outputs([]phases.Handed{{Output: &phases.Output{Value: value}}})
-}
 
 // About returns what a gate is deciding: all that it sees, or the input if no phase came before it.
 func About(question *phases.Question) string { return page(subject(question), question.Node) }
@@ -167,7 +160,7 @@ func outcome(verdict string, value jsonvalue.Object) string {
 		notes = append(notes, text(value, "summary"))
 	}
 	if by := text(value, "stopped_by"); by != "" {
-		notes = append(notes, fmt.Sprintf("stopped by %s after %s", by, Count(jsonvalue.Field[int](value, "rounds"), "round")))
+		notes = append(notes, fmt.Sprintf("stopped by %s after %s", by, phrase.Count(jsonvalue.Field[int](value, "rounds"), "round")))
 	}
 	if choice := text(value, "choice"); choice != "" {
 		notes = append(notes, fmt.Sprintf("chose %q", choice))

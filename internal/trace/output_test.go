@@ -35,7 +35,7 @@ func TestOnlyHintsThatWereNotFollowedAreListed(t *testing.T) {
 }
 
 func TestAnInputIsShownWholeWhateverItsFieldsAreCalled(t *testing.T) {
-	page := Object(jsonvalue.Object{"findings": []any{"one"}, "hints": "two", "missing": []any{"three"}, "summary": "four", "rounds": 5})
+	page := markdownOf(jsonvalue.Object{"findings": []any{"one"}, "hints": "two", "missing": []any{"three"}, "summary": "four", "rounds": 5})
 	for _, text := range []string{"one", "two", "three", "four", "rounds: 5"} {
 		assert.Contains(t, page, text)
 	}
@@ -54,4 +54,8 @@ func TestStreamedJSONIsTheReport(t *testing.T) {
 		require.True(t, json.Valid(got.Bytes()))
 		require.Equal(t, jsonvalue.Indent(report)+"\n", got.String())
 	}
+}
+
+func markdownOf(value jsonvalue.Object) string {
+	return page([]phases.Handed{{Output: &phases.Output{Value: value}}}, nil)
 }

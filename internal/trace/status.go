@@ -8,11 +8,10 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/journal"
+	"hubspoke/internal/phrase"
 	"hubspoke/internal/runner"
 	"hubspoke/patterns"
 	"hubspoke/phases"
@@ -49,7 +48,7 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 			}
 		}
 	}
-	facts := []string{Count(calls, "call")}
+	facts := []string{phrase.Count(calls, "call")}
 	if reused > 0 {
 		facts = append(facts, fmt.Sprintf("%d reused", reused))
 	}
@@ -58,8 +57,8 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 	}
 	if run.Mode == journal.Dry {
 		facts = append(facts, "none really made")
-	} else if facts = append(facts, Duration(state.Spent().Time)); !run.Hosted() {
-		facts = append(facts, USD(state.Spent().USD))
+	} else if facts = append(facts, phrase.Duration(state.Spent().Time)); !run.Hosted() {
+		facts = append(facts, phrase.USD(state.Spent().USD))
 	}
 	line := fmt.Sprintf("%s %s (%s)", Mark(out, status), out.Paint(console.Bold, string(status)), strings.Join(facts, ", "))
 	if reason := state.Reason(); reason != "" {
@@ -100,10 +99,10 @@ func nextSteps(run *runner.Run, resume string) string {
 		command := resume
 		// Naming the visit keeps a command that is run twice from answering the next one too.
 		if len(questions) > 1 || question.ID != question.Phase || severalMayAsk(run.State.Plan()) {
-			command += " --gate " + Quote(question.ID)
+			command += " --gate " + phrase.Argument(question.ID)
 		}
 		for _, choice := range question.Names() {
-			fmt.Fprintf(&b, "  %s --answer %s\n", command, Quote(choice))
+			fmt.Fprintf(&b, "  %s --answer %s\n", command, phrase.Argument(choice))
 		}
 	}
 	if questions != nil {
@@ -126,18 +125,12 @@ func nextSteps(run *runner.Run, resume string) string {
 	return b.String()
 }
 
-// Quote makes text one word of a command that the user may paste.
-func Quote(text string) string {
-	quoted, _ := syntax.Quote(text, syntax.LangBash) // Only a NUL cannot be quoted.
-	return diag.OneLine(cmp.Or(quoted, "''"))
-}
-
 // WriteList shows runs as a table.
 func WriteList(out *console.Stream, summaries []runner.Summary) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "RUN\tSTARTED\tMODE\tSTATUS\tCALLS\tCOST\tPATTERN")
 	for _, s := range summaries {
-		cost := USD(s.USD)
+		cost := phrase.USD(s.USD)
 		if s.Mode == journal.Enforced && s.USD == 0 {
 			cost = "-" // Claude Code tells hooks no costs.
 		}

@@ -7,6 +7,7 @@ import (
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/phrase"
 	"hubspoke/phases"
 	"hubspoke/phases/swarm"
 )
@@ -63,7 +64,7 @@ func turnDetail(call *phases.Call) string {
 	}
 	detail := types([]jsonvalue.Object{jsonvalue.Field[jsonvalue.Object](call.Result, "action")})
 	if files := len(jsonvalue.Field[[]any](call.Result, "files")); files > 0 {
-		detail += ", " + Count(files, "file")
+		detail += ", " + phrase.Count(files, "file")
 	}
 	return detail
 }
@@ -76,7 +77,7 @@ func swarmOutcome(team *swarm.Team) string {
 			completed++
 		}
 	}
-	return fmt.Sprintf("%s, %d of %s completed, closed by %s", Count(len(team.Agents), "agent"), completed, Count(len(team.Board.Tasks), "task"), team.ClosedBy)
+	return fmt.Sprintf("%s, %d of %s completed, closed by %s", phrase.Count(len(team.Agents), "agent"), completed, phrase.Count(len(team.Board.Tasks), "task"), team.ClosedBy)
 }
 
 // team writes the tasks and files in a swarm's output, and takes them out of rest.
@@ -86,7 +87,7 @@ func (m *markdown) team(rest jsonvalue.Object, level int) {
 		tasks = append(tasks, fmt.Sprintf("%s (%s): %s", task["id"], task["status"], phases.Label(task["description"])))
 	}
 	for _, file := range jsonvalue.Items[jsonvalue.Object](rest, "files") {
-		files = append(files, fmt.Sprintf("%s (%s)", file["path"], Count(len(jsonvalue.Field[string](file, "content")), "byte")))
+		files = append(files, fmt.Sprintf("%s (%s)", file["path"], phrase.Count(len(jsonvalue.Field[string](file, "content")), "byte")))
 	}
 	m.list(level, "Tasks", tasks)
 	m.list(level, "Files", files)

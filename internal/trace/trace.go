@@ -5,11 +5,11 @@ import (
 	"bufio"
 	"fmt"
 	"strings"
-	"time"
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/phrase"
 	"hubspoke/patterns"
 	"hubspoke/phases"
 	"hubspoke/phases/swarm"
@@ -115,7 +115,7 @@ func heading(phase *patterns.Phase) string {
 func phaseOutcome(node *phases.Node) string {
 	var parts []string
 	if node.StoppedBy != "" {
-		parts = append(parts, fmt.Sprintf("stopped by %s after %s (%s)", node.StoppedBy, Count(len(node.Children), "round"), node.Reason))
+		parts = append(parts, fmt.Sprintf("stopped by %s after %s (%s)", node.StoppedBy, phrase.Count(len(node.Children), "round"), node.Reason))
 	}
 	phase := node.Phase
 	switch {
@@ -146,7 +146,7 @@ func counted(value jsonvalue.Object, kinds ...string) []string {
 	}
 	for _, kind := range kinds {
 		if n := len(jsonvalue.Field[[]any](value, kind+"s")); n > 0 {
-			parts = append(parts, Count(n, kind))
+			parts = append(parts, phrase.Count(n, kind))
 		}
 	}
 	return parts
@@ -173,10 +173,10 @@ func callDetail(node *phases.Node) string {
 		parts = append(parts, fmt.Sprintf("%d tries", report.Tries))
 	}
 	if node.Status.Finished() && call.Origin == "" {
-		parts = append(parts, Duration(node.Took()))
+		parts = append(parts, phrase.Duration(node.Took()))
 	}
 	if report.USD > 0 {
-		parts = append(parts, USD(report.USD))
+		parts = append(parts, phrase.USD(report.USD))
 	}
 	return strings.Join(parts, ", ") + origin(call.Origin)
 }
@@ -200,23 +200,4 @@ func notes(node *phases.Node) []string {
 		}
 	}
 	return lines
-}
-
-// Count words a number of things.
-func Count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}
-
-// USD words an amount of money, with more digits where cents would hide it.
-func USD(usd float64) string { return phases.USD(usd) }
-
-// Duration words a time to the precision that matters at its size.
-func Duration(d time.Duration) string {
-	if d < time.Minute {
-		return fmt.Sprintf("%.1fs", d.Seconds())
-	}
-	return d.Round(time.Second).String()
 }

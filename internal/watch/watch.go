@@ -12,6 +12,7 @@ import (
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/phrase"
 	"hubspoke/internal/runner"
 	"hubspoke/internal/trace"
 	"hubspoke/patterns"
@@ -76,9 +77,9 @@ func (w *Watcher) Begin(run *runner.Run) {
 		}
 	}
 	worst := run.State.Plan().WorstCase()
-	bounds := "at most " + trace.Count(worst.Calls, "call")
+	bounds := "at most " + phrase.Count(worst.Calls, "call")
 	if worst.ModelCalls > 0 {
-		bounds += ", budget " + trace.USD(run.State.Limits().Budget.USD)
+		bounds += ", budget " + phrase.USD(run.State.Limits().Budget.USD)
 	}
 	fmt.Fprintf(w.out, "%s (%s)\n", trace.Title(w.out, run), bounds)
 }
@@ -219,7 +220,7 @@ func (w *Watcher) block() []string {
 			lines = append(lines, fit(fmt.Sprintf("  and %d more", len(w.underWay)-i), columns-1))
 			break
 		}
-		took := "  " + trace.Duration(time.Since(s.at))
+		took := "  " + phrase.Duration(time.Since(s.at))
 		if s.Number > 1 {
 			took += fmt.Sprintf(", try %d", s.Number)
 		}
@@ -227,8 +228,8 @@ func (w *Watcher) block() []string {
 	}
 	state := w.run.State
 	spent := state.Spent()
-	totals := fmt.Sprintf("  %s · %s · %d under way, %d ended", trace.USD(spent.USD),
-		trace.Duration(spent.Time+time.Since(state.Now())), len(w.underWay), spent.Calls)
+	totals := fmt.Sprintf("  %s · %s · %d under way, %d ended", phrase.USD(spent.USD),
+		phrase.Duration(spent.Time+time.Since(state.Now())), len(w.underWay), spent.Calls)
 	return append(lines, w.out.Paint(console.Dim, fit(totals, columns-1)))
 }
 
