@@ -117,7 +117,7 @@ func TestTheEngineIsPure(t *testing.T) {
 func TestImportsGoOneWay(t *testing.T) {
 	t.Parallel()
 	// Each package, with those beneath it, may reach only these of the project's own.
-	text := []string{"internal/diag", "internal/textfile", "internal/jsonvalue", "internal/yamltree", "internal/frontmatter"}
+	text := []string{"internal/diag", "internal/textfile", "internal/jsonvalue", "internal/yamltree", "internal/frontmatter", "internal/phrase"}
 	allowed := map[string][]string{
 		"internal/diag": nil,
 		"patterns":      text,
