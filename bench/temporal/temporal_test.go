@@ -71,7 +71,7 @@ func (c cluster) worker() *devserver.Process {
 
 // report gives a time that was measured once, whatever -benchtime says, since each takes long.
 func (c cluster) report(took time.Duration) {
-	for c.b.Loop() { //nolint:revive // The empty loop keeps the function from being called again.
+	for c.b.Loop() { // The empty loop keeps the function from being called again.
 	}
 	c.b.ReportMetric(0, "ns/op")
 	c.b.ReportMetric(took.Seconds(), "s")

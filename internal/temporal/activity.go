@@ -61,7 +61,7 @@ func (p *performer) perform(ctx context.Context, o order) (blobs.Name, error) {
 	event, cutOff := machine.Perform(ctx, try)
 	if cutOff != nil {
 		p.say(o.Run, try.ID, "stopped")
-		return "", nil //nolint:nilerr // To have no outcome is this activity's result.
+		return "", nil
 	}
 	return p.keep(ctx, o.Run, try, event)
 }

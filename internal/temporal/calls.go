@@ -87,7 +87,7 @@ func (f *flow) record(l launched) error {
 		insist(err)
 		return f.apply(event, outcome)
 	case f.calls.Err() != nil:
-		return nil // As after Ctrl-C on one machine, resuming starts it again.
+		return nil //nolint:nilerr // As after Ctrl-C on one machine, resuming starts it again.
 	case timedOut && !timeout.HasLastHeartbeatDetails():
 		// It was handed to a machine that had gone already, and no try begins before its first heartbeat.
 		f.due = append(f.due, l.try)

@@ -67,14 +67,16 @@ func isNotFound(err error) bool {
 }
 
 func (v *view) describe(ctx context.Context) error {
-	described, err := v.host.client.DescribeWorkflowExecution(ctx, workflowID(v.run.ID), "")
+	answer, err := v.host.client.DescribeWorkflow(ctx, workflowID(v.run.ID), "")
 	if err != nil && !isNotFound(err) {
 		return cmp.Or(ctx.Err(), fmt.Errorf("cannot ask %s about run %s: %w", v.host.server(), v.run.ID, err))
 	}
-	info := described.GetWorkflowExecutionInfo()
-	v.described = described
+	if v.described = nil; err == nil {
+		v.described = answer.RawResponse
+	}
+	info := v.described.GetWorkflowExecutionInfo()
 	v.running = info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW
-	v.cancelling = v.running && described.GetWorkflowExtendedInfo().GetCancelRequested()
+	v.cancelling = v.running && v.described.GetWorkflowExtendedInfo().GetCancelRequested()
 	if memo := info.GetMemo().GetFields()[progressMemo]; memo != nil {
 		v.progress = progress{}
 		return converter.GetDefaultDataConverter().FromPayload(memo, &v.progress)
