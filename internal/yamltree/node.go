@@ -31,19 +31,19 @@ func (k Kind) String() string {
 // Node is one value. Aliases and merge keys are already resolved.
 type Node struct {
 	Kind Kind
+	// Quoted and Block tell how a scalar was written.
+	Quoted, Block bool
+	// tagged marks a scalar that starts with !, whose first word YAML has taken for a tag and left out of Text.
+	tagged bool
 	// Text is a scalar as it was written, so that `no` or `1.10` can stay text where text is wanted.
 	Text  string
 	Items []*Node
 	// Pairs keeps the author's order, and any repeated keys.
-	Pairs []Pair
-	// Quoted and Block tell how a scalar was written.
-	Quoted, Block bool
-	Source        *diag.Source
-	Line, Column  int
+	Pairs        []Pair
+	Source       *diag.Source
+	Line, Column int
 
 	scalar any
-	// tagged marks a scalar that starts with !, whose first word YAML has taken for a tag and left out of Text.
-	tagged bool
 }
 
 // Pair is one entry of a map.

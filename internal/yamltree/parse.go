@@ -19,8 +19,18 @@ const (
 	MaxText  = 64 << 20
 )
 
+// MaxWritten bounds the values and lines that YAML spells out, each of which costs its parser far more than one of JSON.
+const MaxWritten = 500_000
+
+func tooDeep() string {
+	return fmt.Sprintf("this is nested deeper than the limit of %d levels", MaxDepth)
+}
+
 // Parse reads a file that holds one document. Its error is a diag.List.
 func Parse(source *diag.Source) (*Node, error) {
+	if isJSON(source.Text) {
+		return parseJSON(source)
+	}
 	return ParsePart(source, source.Text, 1)
 }
 
@@ -35,9 +45,9 @@ func ParsePart(source *diag.Source, text string, firstLine int) (*Node, error) {
 
 // ParseQuickly is ParsePart without the costly search for a syntax error's place. Such an error is not a diag.List.
 func ParseQuickly(source *diag.Source, text string, firstLine int) (*Node, error) {
-	if separators(text) > MaxNodes {
-		message := fmt.Sprintf("the document has more than the limit of %d values and lines", MaxNodes)
-		return nil, diag.List{source.Mistake(firstLine, 1, message, "split it")}
+	if separators(text) > MaxWritten {
+		message := fmt.Sprintf("the document has more than the limit of %d values and lines", MaxWritten)
+		return nil, diag.List{source.Mistake(firstLine, 1, message, "split it, or write it as valid JSON, which may be larger")}
 	}
 	b := builder{source: source, lineOffset: firstLine - 1, built: map[*yaml.Node]subtree{}, bareTags: strings.Contains(text, "! ")}
 	documents, err := decode(text)
@@ -131,7 +141,7 @@ func (b *builder) count(at *yaml.Node, added size, depth int) bool {
 	b.total = size{b.total.nodes + added.nodes, b.total.text + added.text}
 	b.deepest = max(b.deepest, depth)
 	if depth > MaxDepth {
-		b.refuse(at, fmt.Sprintf("this is nested deeper than the limit of %d levels", MaxDepth), "flatten it")
+		b.refuse(at, tooDeep(), "flatten it")
 	}
 	if b.total.nodes > MaxNodes || b.total.text > MaxText {
 		b.refuse(at, fmt.Sprintf("the document expands past the limit of %d values or %d MiB", MaxNodes, MaxText>>20),

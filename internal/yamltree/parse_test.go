@@ -65,7 +65,8 @@ func TestRefusals(t *testing.T) {
 		{strings.Repeat("[", 1_000_000), "f:1:1", "exceeded max depth"},
 		{aliasBomb("x", 30), "f:8:10", "expands past the limit"},
 		{aliasBomb(strings.Repeat("x", 100_000), 5), "f:4:30", "expands past the limit"},
-		{"[" + strings.Repeat("1,", yamltree.MaxNodes) + "]", "f:1:1", "more than the limit"},
+		{"[" + strings.Repeat("1,", yamltree.MaxWritten) + "]", "f:1:1", "more than the limit"},
+		{"[" + strings.Repeat("1,", yamltree.MaxNodes) + "1]", "f:1:4000000", "more than the limit"},
 	} {
 		_, err := parse(test.text)
 		var mistakes diag.List
