@@ -3,6 +3,7 @@ package expression
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
@@ -14,11 +15,15 @@ import (
 	"hubspoke/internal/jsonvalue"
 )
 
+var errNotFinite = errors.New("its value is not a finite number")
+
 // Program is a compiled expression.
 type Program struct {
 	// Names are those that the expression reads from its scope.
 	Names []string
 	code  *vm.Program
+	// metered says that the code looks for a meter in its scope.
+	metered bool
 }
 
 // visitor lets a function walk a tree, children first.
@@ -37,6 +42,7 @@ func Compile(source string) (*Program, error) {
 		if n, isName := (*node).(*ast.IdentifierNode); isName && !slices.Contains(program.Names, n.Value) {
 			program.Names = append(program.Names, n.Value)
 		}
+		program.metered = metered(*node) || program.metered
 		*node = rewritten(*node)
 	}))
 	program.code, err = compiler.Compile(tree, nil)
@@ -45,6 +51,12 @@ func Compile(source string) (*Program, error) {
 
 // Run returns the expression's value, given those of its Names.
 func (p *Program) Run(scope jsonvalue.Object) (any, error) {
+	work := &meter{}
+	if p.metered {
+		given := scope
+		scope = jsonvalue.Object{meterName: work}
+		maps.Copy(scope, given)
+	}
 	value, err := vm.Run(p.code, scope)
 	if located := (*file.Error)(nil); errors.As(err, &located) {
 		return nil, errors.New(located.Message)
@@ -55,10 +67,13 @@ func (p *Program) Run(scope jsonvalue.Object) (any, error) {
 	case nil, bool, int, string:
 		return value, nil
 	}
+	if _, err := work.whole(value); err != nil {
+		return nil, err
+	}
 	// expr's functions return Go's own slices and numbers.
 	data, err := json.Marshal(value)
 	if err != nil {
-		return nil, errors.New("its value is not a finite number")
+		return nil, errNotFinite
 	}
 	return jsonvalue.Decode(data)
 }

@@ -28,6 +28,8 @@ func rewritten(node ast.Node) ast.Node {
 		switch {
 		case n.Name == "take" && len(n.Arguments) == 2:
 			n.Arguments[1] = &ast.BuiltinNode{Name: "int", Arguments: []ast.Node{n.Arguments[1]}}
+		case n.Name == "uniq":
+			return callTo(distinct, n.Arguments...)
 		case n.Name == "concat":
 			return callTo(neverNil, n)
 		}
