@@ -53,6 +53,10 @@ func (r *shorthandReader) compiled(document jsonvalue.Object, n *yamltree.Node) 
 	}
 	r.broken = true
 	invalid, located := errors.AsType[*jsonschema.ValidationError](err)
+	if errors.Is(err, errTooManyParts) {
+		r.Report(n, "this schema is too large: "+err.Error(), "use fewer references inside allOf, anyOf and oneOf")
+		return jsonvalue.Object{}
+	}
 	if !located {
 		cause := strings.NewReplacer("jsonschema: ", "", address, "").Replace(cmp.Or(errors.Unwrap(err), err).Error())
 		r.Report(n, "invalid JSON Schema: "+cause, "keep the whole schema in this file, with references like #/$defs/name")

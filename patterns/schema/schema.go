@@ -46,7 +46,11 @@ func compile(document jsonvalue.Object) (*jsonschema.Schema, error) {
 	if err := compiler.AddResource(address, bytes.NewReader(jsonvalue.Encode(document))); err != nil {
 		return nil, err
 	}
-	return compiler.Compile(address)
+	compiled, err := compiler.Compile(address)
+	if err != nil {
+		return nil, err
+	}
+	return compiled, checkExpansion(compiled)
 }
 
 // MarshalJSON returns the document.

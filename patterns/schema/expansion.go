@@ -1,0 +1,68 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+)
+
+// mostApplied is how many parts of a schema may apply to one value. References that each name the next twice
+// would otherwise keep the validator busy for days.
+const mostApplied = 10_000
+
+var errTooManyParts = fmt.Errorf("its references expand past the limit of %d parts for one value", mostApplied)
+
+// expansion holds, for each part of a schema, how many parts apply to a value through it.
+type expansion map[*jsonschema.Schema]int
+
+func checkExpansion(root *jsonschema.Schema) error {
+	counts, seen := expansion{}, map[*jsonschema.Schema]bool{nil: true}
+	for queue := []*jsonschema.Schema{root}; len(queue) > 0; queue = queue[1:] {
+		if part := queue[0]; !seen[part] {
+			seen[part] = true
+			if counts.of(part) > mostApplied {
+				return errTooManyParts
+			}
+			queue = append(append(queue, forSameValue(part)...), forInnerValues(part)...)
+		}
+	}
+	return nil
+}
+
+func (e expansion) of(part *jsonschema.Schema) int {
+	if part != nil && e[part] == 0 {
+		e[part] = 1
+		for _, next := range forSameValue(part) {
+			e[part] = min(e[part]+e.of(next), mostApplied+1)
+		}
+	}
+	return e[part]
+}
+
+func forSameValue(s *jsonschema.Schema) []*jsonschema.Schema {
+	parts := slices.Concat([]*jsonschema.Schema{s.Ref, s.RecursiveRef, s.DynamicRef, s.Not, s.If, s.Then, s.Else}, s.AllOf, s.AnyOf, s.OneOf)
+	for _, part := range s.DependentSchemas {
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func forInnerValues(s *jsonschema.Schema) []*jsonschema.Schema {
+	parts := append([]*jsonschema.Schema{s.Items2020, s.Contains, s.PropertyNames, s.UnevaluatedItems, s.UnevaluatedProperties}, s.PrefixItems...)
+	for _, part := range s.Properties {
+		parts = append(parts, part)
+	}
+	for _, part := range s.PatternProperties {
+		parts = append(parts, part)
+	}
+	for _, keyword := range []any{s.Items, s.AdditionalItems, s.AdditionalProperties} {
+		switch part := keyword.(type) {
+		case *jsonschema.Schema:
+			parts = append(parts, part)
+		case []*jsonschema.Schema:
+			parts = append(parts, part...)
+		}
+	}
+	return parts
+}
