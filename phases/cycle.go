@@ -55,6 +55,7 @@ func (s *State) round(c *cycleRun, f frame, finish then) {
 		delete(f.outputs, id)
 	}
 	c.counted, c.values = false, nil
+	began := s.events
 	node := s.addNode(f, RoundNode, c.node.Name, "#"+strconv.Itoa(f.round))
 	s.sequence(c.Body, f.under(node), func(step int, end ending) bool { return c.stopsAfter(step, end, f) }, func(end ending) {
 		s.settle(node, ending{signal: end.signal, reason: end.reason})
@@ -68,6 +69,12 @@ func (s *State) round(c *cycleRun, f frame, finish then) {
 		if c.node.StoppedBy != "" {
 			s.endCycle(c, f, finish)
 			return
+		}
+		if s.events == began {
+			if s.idleRounds++; s.idleRounds > MostIdleRounds {
+				finish(failure(c.node, errIdle))
+				return
+			}
 		}
 		f.seen = end.seen
 		f.round++

@@ -20,6 +20,12 @@ const MostNodes = 2_000_000
 
 var errTooManyNodes = fmt.Errorf("the run has grown past the limit of %d steps", MostNodes)
 
+// MostIdleRounds bounds how often cycles repeat between two events. With no worker or person to wait for, they would
+// spin until MostNodes had filled the memory.
+const MostIdleRounds = 10_000
+
+var errIdle = fmt.Errorf("cycles have repeated past the limit of %d rounds with no call or question between them", MostIdleRounds)
+
 // State is a run. Its zero value waits for a Started event. It is updated in place, so that an event costs
 // only the work that it causes; an earlier state is had by applying fewer events.
 type State struct {
@@ -27,6 +33,8 @@ type State struct {
 	input *Output
 	root  *Node
 	nodes int
+	// idleRounds counts the rounds that have begun and ended since the last event, and events all events.
+	idleRounds, events int
 	// end is how the last phase ended, once it has.
 	end *ending
 	// latest holds the last phase of the pattern that finished, and what a gate there saw.
@@ -58,6 +66,7 @@ func (s *State) Apply(event Event) (Commands, error) {
 		return Commands{}, err
 	}
 	s.passTime(event)
+	s.idleRounds, s.events = 0, s.events+1
 	for s.agenda = append(s.agenda, act); len(s.agenda) > 0; {
 		next := s.agenda[0]
 		s.agenda[0], s.agenda = nil, s.agenda[1:]

@@ -231,3 +231,22 @@ func TestAnEventThatDoesNotFitChangesNothing(t *testing.T) {
 		assert.Equal(t, before, r.Report())
 	}
 }
+
+func TestCyclesThatWaitForNobodyAreStoppedEarly(t *testing.T) {
+	r := start(t, phases.Limits{}, `
+- id: outer
+  stop: {max_rounds: 500000}
+  cycle:
+    - {id: inner, stop: {max_rounds: 1000}, unresolved: continue, cycle: [{id: g, gate: condition, test: "true"}]}`)
+	assert.Contains(t, r.Reason(), "past the limit of 10000 rounds with no call")
+}
+
+func TestRoundsWithCallsAreNotIdle(t *testing.T) {
+	r := start(t, phases.Limits{}, "- {id: loop, stop: {max_rounds: 10002}, unresolved: continue, cycle: [{id: step, run: a}]}")
+	for len(r.tries) > 0 {
+		call := r.tries[0].ID
+		r.tries = nil
+		r.apply(phases.Event{Answered: &phases.Answered{Call: call, Result: []byte(pass)}})
+	}
+	assert.Equal(t, phases.Done, r.Status())
+}
