@@ -122,7 +122,7 @@ func (f file) String() string {
 func (f file) stem() string { return strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)) }
 
 func (f file) read() (*diag.Source, error) {
-	opened, err := f.library.Files.Open(f.path)
+	opened, err := textfile.Open(f.library.Files, f.path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", f, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"hubspoke/internal/diag"
+	"hubspoke/internal/textfile"
 	"hubspoke/internal/yamltree"
 )
 
@@ -38,11 +39,11 @@ func Load(reference, dir string) (*Plan, error) {
 		return nil, fmt.Errorf("there is no pattern file %s", reference)
 	}
 	// The file may lie anywhere, so it is read by its own path and only takes what it names from the library.
-	source, err := file{Open(filepath.Dir(reference)), filepath.Base(reference)}.read()
+	text, err := textfile.Read(reference)
 	if err != nil {
 		return nil, err
 	}
-	return around(reference).LoadSource(source)
+	return around(reference).LoadSource(diag.NewSource(filepath.Clean(reference), text))
 }
 
 // LoadSource returns the plan for a pattern's text, with the workers and sub-patterns of the library.

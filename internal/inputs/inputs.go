@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"strings"
 
@@ -122,7 +123,7 @@ func (g Given) parse(shape schema.Shape, text string) (any, error) {
 	case text == "@-":
 		text, err = textfile.Decode(g.Stdin, "standard input")
 	case fromFile:
-		if text, err = textfile.Read(path); err != nil {
+		if text, err = textfile.Read(path); errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%w (for text that starts with @, write @@)", err)
 		}
 	}

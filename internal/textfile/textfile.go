@@ -18,6 +18,10 @@ const MaxBytes = 32 << 20
 
 // Read returns a file's text as UTF-8, without a byte order mark and with LF line ends.
 func Read(path string) (string, error) {
+	// Opening a named pipe waits for a writer that may never come. Those that a shell makes for <(…) have one.
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 && !strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/proc/") {
+		return "", fmt.Errorf("%s is a named pipe, not a file", path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
@@ -26,9 +30,17 @@ func Read(path string) (string, error) {
 	return Decode(file, path)
 }
 
+// Open opens a file in fsys, unless it is a pipe or a device, which could keep its reader waiting for ever.
+func Open(fsys fs.FS, path string) (fs.File, error) {
+	if info, err := fs.Stat(fsys, path); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice) != 0 {
+		return nil, fmt.Errorf("%s is a pipe or a device, not a file", path)
+	}
+	return fsys.Open(path)
+}
+
 // ReadFS is Read for a file in fsys.
 func ReadFS(fsys fs.FS, path string) (string, error) {
-	file, err := fsys.Open(path)
+	file, err := Open(fsys, path)
 	if err != nil {
 		return "", err
 	}
