@@ -9,7 +9,7 @@ GOLANGCI_LINT_VERSION := 2.12.2
 TEMPORAL_VERSION := 1.7.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # Packages that start goroutines, where the race detector has something to find.
-CONCURRENT := $(wildcard $(addprefix ./internal/,process mockapi headless journal runner workers hub web))
+CONCURRENT := $(addprefix ./internal/,process mockapi headless journal runner hub web watch temporal lint parallel probe)
 
 BUILD_FLAGS := -trimpath -ldflags '-s -w$(if $(VERSION), -X hubspoke/internal/cli.Version=$(VERSION))'
 

@@ -98,12 +98,14 @@ func TestHeadlessToolsKeepNarrowerSettings(t *testing.T) {
 			m.write(".env", "CANARY")
 			m.write("private/key", "CANARY")
 			m.write(".hubspoke/runs/1/journal.jsonl", "CANARY")
+			m.write(".hubspoke/runs/1/calls/2/mcp.json", "CANARY")
 			m.write("doc.txt", "text")
 			return headless.Request{Tools: []string{"Read", "Write(docs/**)", "Bash"}}, []toolAttempt{
 				{true, m.readCall("doc.txt")},
 				{false, m.readCall(".env")},
 				{false, m.readCall("private/key")},
 				{false, m.readCall(".hubspoke/runs/1/journal.jsonl")},
+				{false, m.readCall(".hubspoke/runs/1/calls/2/mcp.json")},
 				{true, m.writeCall("docs/page.md")},
 				{false, m.writeCall("main.go")},
 				{true, mockapi.Bash("mkdir made")},

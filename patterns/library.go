@@ -18,6 +18,9 @@ import (
 // SettingsFile marks the root of a library.
 const SettingsFile = "hubspoke.yaml"
 
+// BuiltInPrefix starts the name that messages give to a built-in file.
+const BuiltInPrefix = "<built-in>/"
+
 // LibraryFormat is the newest layout of a library that this release reads.
 const LibraryFormat = 1
 
@@ -114,7 +117,7 @@ type file struct {
 // String is the path that messages show.
 func (f file) String() string {
 	if f.library.Dir == "" {
-		return "<built-in>/" + f.path
+		return BuiltInPrefix + f.path
 	}
 	return filepath.Join(f.library.Dir, filepath.FromSlash(f.path))
 }
@@ -171,4 +174,18 @@ func stems(files []file) []string {
 		}
 	}
 	return names
+}
+
+// RootOf returns the folder of the library that a folder is, or is in.
+func RootOf(dir string) (string, error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("there is no folder %s", dir)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "patterns")); err == nil {
+		return filepath.Clean(dir), nil
+	}
+	if root, found := FindRoot(dir); found {
+		return root, nil
+	}
+	return "", fmt.Errorf("there is no %s in %s or above it; start a library with: hubspoke init DIR", SettingsFile, dir)
 }

@@ -180,22 +180,13 @@ func (l *loader) assemble(library *Library, pattern *Pattern) *Plan {
 	return plan
 }
 
-// note records an error that has no node to point at.
-func (l *loader) note(name string, err error) {
-	if mistakes, ok := errors.AsType[diag.List](err); ok {
-		l.Mistakes = append(l.Mistakes, mistakes...)
-		return
-	}
-	l.Mistakes = append(l.Mistakes, diag.NewSource(name, "").Mistake(1, 1, err.Error(), ""))
-}
-
 func (l *loader) patternFile(f file) *Pattern {
 	if pattern, read := l.patterns[f.String()]; read {
 		return pattern
 	}
 	source, err := f.read()
 	if err != nil {
-		l.note(f.String(), err)
+		l.Note(f.String(), err)
 		return nil
 	}
 	l.patterns[f.String()] = l.pattern(f.library, source)
@@ -208,7 +199,7 @@ func (l *loader) pattern(library *Library, source *diag.Source) *Pattern {
 	defer func() { l.open = l.open[:len(l.open)-1] }()
 	root, err := yamltree.Parse(source)
 	if err != nil {
-		l.note(source.Name, err)
+		l.Note(source.Name, err)
 		return nil
 	}
 	if root.Kind != yamltree.Map {

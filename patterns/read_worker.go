@@ -49,7 +49,7 @@ func (l *loader) workerFile(f file) *Worker {
 	l.workers[f.String()] = worker
 	source, err := f.read()
 	if err != nil {
-		l.note(f.String(), err)
+		l.Note(f.String(), err)
 		return worker
 	}
 	if !ValidName(worker.Name) {
@@ -57,7 +57,7 @@ func (l *loader) workerFile(f file) *Worker {
 	}
 	document, err := frontmatter.Parse(source)
 	if err != nil {
-		l.note(f.String(), err)
+		l.Note(f.String(), err)
 		return worker
 	}
 	worker.Definition = document.Header
@@ -205,11 +205,11 @@ func (l *loader) tools(listed, disallowed *yamltree.Node) []string {
 		}
 	}
 	for _, tool := range tools {
-		switch base(tool) {
-		case "Agent", "Task":
+		switch {
+		case frontmatter.Dispatches(base(tool)):
 			l.breach("C1", entryFor(listed, tool), fmt.Sprintf("a worker cannot have the %s tool: only the hub dispatches", base(tool)),
 				"remove it, and make the other worker a phase, or call it in with hints and escalate")
-		case "*":
+		case tool == "*":
 			l.breach("C8", entryFor(listed, tool), "a worker cannot have every tool, since a run approves all that it lists", "name the tools that it needs")
 		}
 	}
@@ -240,7 +240,7 @@ func (l *loader) skill(library *Library, name string, at *yamltree.Node) Skill {
 		document, err = frontmatter.Parse(source)
 	}
 	if err != nil {
-		l.note(f.String(), err)
+		l.Note(f.String(), err)
 	}
 	return Skill{Name: bare, Text: strings.TrimSpace(document.Body)}
 }

@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,7 +28,7 @@ func newWorkerCommand(o *options) *cobra.Command {
 			if worker.Jobs < 1 {
 				return errors.New("--jobs must be at least 1")
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := cli.UntilInterrupted(cmd)
 			defer stop()
 			cluster, err := o.dial(ctx, o.con.Err)
 			if err != nil {
@@ -65,7 +62,7 @@ func newCancelCommand(o *options) *cobra.Command {
 		if err != nil {
 			return cli.Result{}, err
 		}
-		return cli.Result{Text: trace.Status(o.con.Out, run, run.Command()), Fields: map[string]string{"run": id, "status": string(run.Status())}}, nil
+		return cli.Result{Text: trace.Status(o.con.Out, run), Fields: map[string]string{"run": id, "status": string(run.Status())}}, nil
 	})
 }
 

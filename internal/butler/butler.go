@@ -41,11 +41,14 @@ func New(library *patterns.Library) (*Butler, error) {
 		}
 		plans = append(plans, contents.Plans...)
 	}
-	return Among(plans)
+	return choosing(library, plans)
 }
 
-// Among returns the Butler for the given plans. Of two with one name, the first is on offer.
-func Among(plans []*patterns.Plan) (*Butler, error) {
+// Among returns the built-in Butler for the given plans. Of two with one name, the first is on offer.
+func Among(plans []*patterns.Plan) (*Butler, error) { return choosing(patterns.BuiltIn(), plans) }
+
+// choosing takes the Butler's own prompt from the library, which may replace the built-in one.
+func choosing(library *patterns.Library, plans []*patterns.Plan) (*Butler, error) {
 	b := &Butler{}
 	names := []any{}
 	for _, plan := range plans {
@@ -54,7 +57,7 @@ func Among(plans []*patterns.Plan) (*Butler, error) {
 		}
 	}
 	var err error
-	if b.own, err = patterns.BuiltIn().LoadSource(diag.NewSource(worker, source)); err != nil {
+	if b.own, err = library.LoadSource(diag.NewSource(worker, source)); err != nil {
 		return nil, err
 	}
 	// With the names in its schema, a wrong one goes back to the Butler like any invalid result.

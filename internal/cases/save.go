@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"hubspoke/internal/journal"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/runner"
 	"hubspoke/internal/yamltree"
@@ -43,8 +44,20 @@ type savedPhase struct {
 	StoppedBy string `json:"stopped_by,omitempty"`
 }
 
-// Save writes a finished run as a new file among the tests of the library in dir, and returns its path.
-func Save(dir string, run *runner.Run) (string, error) {
+// Save writes a finished run of the library in dir as a new file among its tests, and returns the file's path.
+func Save(dir, reference string) (string, error) {
+	store, err := journal.StoreFor(dir)
+	if err != nil {
+		return "", err
+	}
+	id, err := store.Find(reference, false)
+	if err != nil {
+		return "", err
+	}
+	run, err := runner.Load(store, id)
+	if err != nil {
+		return "", err
+	}
 	if status := run.Status(); !status.Finished() {
 		return "", fmt.Errorf("run %s is %s; only a finished run can be a case", run.ID, status)
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -52,7 +51,7 @@ func newBuildCommand(con *console.Console) *cobra.Command {
   hubspoke build --check    # in CI: exit 1 if plugin/ is out of date`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			dir, err := libraryAt(append(args, ".")[0])
+			dir, err := patterns.RootOf(append(args, ".")[0])
 			if err != nil {
 				return err
 			}
@@ -64,20 +63,6 @@ func newBuildCommand(con *console.Console) *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("check", "force")
 	addFormatFlag(cmd, &options.format)
 	return cmd
-}
-
-// libraryAt returns the library that a folder is, or is in.
-func libraryAt(dir string) (string, error) {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("there is no folder %s", dir)
-	}
-	if _, err := os.Stat(filepath.Join(dir, "patterns")); err == nil {
-		return filepath.Clean(dir), nil
-	}
-	if root, found := patterns.FindRoot(dir); found {
-		return root, nil
-	}
-	return "", fmt.Errorf("there is no %s in %s or above it; start a library with: hubspoke init DIR", patterns.SettingsFile, dir)
 }
 
 func build(con *console.Console, dir string, options buildOptions) error {

@@ -4,10 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +11,6 @@ import (
 	"hubspoke/internal/diag"
 	"hubspoke/internal/journal"
 	"hubspoke/internal/runner"
-	"hubspoke/internal/trace"
 	"hubspoke/internal/watch"
 	"hubspoke/patterns"
 	"hubspoke/phases"
@@ -68,85 +63,4 @@ func (o *driveOptions) report(con *console.Console, run *runner.Run, err error) 
 		return exitInterrupted
 	}
 	return exitResumable
-}
-
-// viewOptions say how a run is printed.
-type viewOptions struct {
-	format  string
-	prompts bool
-	// call narrows the prompts to one call, phase or worker.
-	call string
-}
-
-func (o *viewOptions) addFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&o.prompts, "prompts", false, "also print the exact prompt and answer of each call")
-	addFormatFlag(cmd, &o.format)
-}
-
-// show prints a run. Without the trace, stdout holds only the output, and where the run stands goes to stderr.
-func (o *viewOptions) show(con *console.Console, run *runner.Run, withTrace bool) error {
-	var exchanges []trace.Exchange
-	if o.prompts || o.call != "" {
-		if exchanges = trace.Exchanges(run.State, o.call); exchanges == nil && o.call != "" {
-			return fmt.Errorf("run %s has no call, phase or worker %q", run.ID, o.call)
-		}
-	}
-	switch {
-	case o.format == formatJSON:
-		if run.Status() != phases.Done {
-			fmt.Fprint(con.Err, trace.Status(con.Err, run, run.Command()))
-		}
-		return trace.WriteJSON(con.Out, run.Report(), exchanges)
-	case o.call != "":
-		return trace.WriteExchanges(con.Out, exchanges)
-	}
-	status := con.Err
-	if withTrace {
-		status = con.Out
-		fmt.Fprintf(con.Out, "%s\n\n", trace.Title(con.Out, run))
-		if err := trace.Write(con.Out, run.State); err != nil {
-			return err
-		}
-	}
-	if err := trace.WriteExchanges(con.Out, exchanges); err != nil {
-		return err
-	}
-	if trace.Readable(run.State) != nil {
-		fmt.Fprintln(status)
-		if err := trace.WriteResult(con.Out, run.State); err != nil {
-			return err
-		}
-	}
-	fmt.Fprint(status, "\n", trace.Status(status, run, run.Command()))
-	return nil
-}
-
-// budgetFlag reads KEY=VALUE pairs with the keys of a pattern's budget.
-type budgetFlag patterns.Budget
-
-func (*budgetFlag) String() string { return "" }
-func (*budgetFlag) Type() string   { return "KEY=VALUE" }
-
-func (b *budgetFlag) Set(pairs string) error {
-	for pair := range strings.SplitSeq(pairs, ",") {
-		var (
-			err   error
-			valid bool
-		)
-		switch key, value, _ := strings.Cut(strings.TrimSpace(pair), "="); key {
-		case "usd":
-			b.USD, err = strconv.ParseFloat(value, 64)
-			valid = b.USD > 0 && !math.IsInf(b.USD, 0)
-		case "calls":
-			b.Calls, err = strconv.Atoi(value)
-			valid = b.Calls > 0
-		case "time":
-			b.Time, err = time.ParseDuration(value)
-			valid = b.Time > 0
-		}
-		if err != nil || !valid {
-			return errors.New("write usd=5, calls=100 or time=30m, with a value above zero")
-		}
-	}
-	return nil
 }

@@ -45,7 +45,7 @@ The exit code is 1 if a fact differs, and otherwise 2 if an experiment could not
 				return usageError(cmd, errors.New("--jobs and --timeout must be more than 0"))
 			}
 			opts.Table, opts.Only = constraints.Facts(), args
-			ctx, stop := untilInterrupted(cmd)
+			ctx, stop := UntilInterrupted(cmd)
 			defer stop()
 			return runProbe(ctx, con, opts)
 		},

@@ -65,7 +65,7 @@ func OnOneRun(con *console.Console, cmd *cobra.Command, act func(ctx context.Con
 	addFormatFlag(cmd, &format)
 	cmd.Args = oneRun
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, stop := untilInterrupted(cmd)
+		ctx, stop := UntilInterrupted(cmd)
 		defer stop()
 		result, err := act(ctx, args[0])
 		switch {

@@ -42,7 +42,7 @@ func newResumeCommand(con *console.Console, program Program) *cobra.Command {
 			case opts.dry && !opts.forks():
 				return usageError(cmd, errors.New("--dry-run goes with --from or --retry"))
 			}
-			ctx, stop := untilInterrupted(cmd)
+			ctx, stop := UntilInterrupted(cmd)
 			defer stop()
 			return opts.run(ctx, con, args[0])
 		},

@@ -31,9 +31,9 @@ func newRootCommand(con *console.Console) *cobra.Command {
 	return root
 }
 
-// untilInterrupted returns a context that ends at Ctrl-C, for commands that have children to stop first. Any other
+// UntilInterrupted returns a context that ends at Ctrl-C, for commands that have children to stop first. Any other
 // signal to quit ends it too, with runner.ErrClosed as the cause.
-func untilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+func UntilInterrupted(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(cmd.Context())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)

@@ -42,7 +42,7 @@ func newRunCommand(con *console.Console, program Program) *cobra.Command {
 			if opts.pattern = strings.Join(args, ""); (opts.pattern == "") == (opts.ask == "") {
 				return usageError(cmd, fmt.Errorf("give either a pattern or --ask TEXT; the patterns here are: %s", strings.Join(patterns.Nearest(".").Names(), ", ")))
 			}
-			ctx, stop := untilInterrupted(cmd)
+			ctx, stop := UntilInterrupted(cmd)
 			defer stop()
 			return opts.run(ctx, con)
 		},

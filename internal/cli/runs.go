@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -62,7 +61,12 @@ func newPruneCommand(con *console.Console, program Program) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			deleted, err := prune(cmd.Context(), host, args, time.Now().AddDate(0, 0, -int(days)))
+			var deleted []string
+			if len(args) > 0 {
+				deleted, err = runner.Delete(cmd.Context(), host, args)
+			} else {
+				deleted, err = runner.Prune(cmd.Context(), host, time.Now().AddDate(0, 0, -int(days)))
+			}
 			if format == formatJSON {
 				return errors.Join(err, jsonvalue.Write(con.Out, map[string][]string{"deleted": append([]string{}, deleted...)}))
 			}
@@ -73,21 +77,4 @@ func newPruneCommand(con *console.Console, program Program) *cobra.Command {
 	cmd.Flags().Uint16Var(&days, "days", 30, "keep the runs of the last `N` days")
 	addFormatFlag(cmd, &format)
 	return cmd
-}
-
-func prune(ctx context.Context, host runner.Host, references []string, before time.Time) (deleted []string, err error) {
-	if len(references) == 0 {
-		return runner.Prune(ctx, host, before)
-	}
-	for _, reference := range references {
-		id, err := host.Find(reference, false)
-		if err == nil {
-			err = host.Delete(ctx, id)
-		}
-		if err != nil {
-			return deleted, err
-		}
-		deleted = append(deleted, id)
-	}
-	return deleted, nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -21,15 +20,13 @@ func newTestCommand(con *console.Console) *cobra.Command {
 		Example: `  hubspoke test
   hubspoke test --save last`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			dir := "."
-			if len(args) > 0 {
-				dir = args[0]
-			} else if root, found := patterns.FindRoot(dir); found {
-				dir = root
+		RunE: func(_ *cobra.Command, args []string) error {
+			dir, err := patterns.RootOf(append(args, ".")[0])
+			if err != nil {
+				return err
 			}
 			if save != "" {
-				return saveCase(cmd.Context(), con, dir, save)
+				return saveCase(con, dir, save, format)
 			}
 			return runCases(con, dir, format)
 		},
@@ -39,16 +36,16 @@ func newTestCommand(con *console.Console) *cobra.Command {
 	return cmd
 }
 
-func saveCase(ctx context.Context, con *console.Console, dir, reference string) error {
-	run, err := hubspoke().loadRun(ctx, reference)
+func saveCase(con *console.Console, dir, reference, format string) error {
+	path, err := cases.Save(dir, reference)
 	if err != nil {
 		return err
 	}
-	path, err := cases.Save(dir, run)
-	if err == nil {
-		fmt.Fprintln(con.Out, path)
-		fmt.Fprintln(con.Err, "It holds the run's input and every answer; read it before you commit it.")
+	fmt.Fprintln(con.Err, "The case holds the run's input and every answer; read it before you commit it.")
+	if format == formatJSON {
+		return jsonvalue.Write(con.Out, map[string]string{"case": path})
 	}
+	_, err = fmt.Fprintln(con.Out, path)
 	return err
 }
 

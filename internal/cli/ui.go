@@ -31,7 +31,7 @@ func newUICommand(con *console.Console) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := untilInterrupted(cmd)
+			ctx, stop := UntilInterrupted(cmd)
 			defer stop()
 			return opts.run(ctx, con, args)
 		},

@@ -16,6 +16,7 @@ import (
 
 	"hubspoke/constraints"
 	"hubspoke/internal/bundle"
+	"hubspoke/internal/claudecode"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/queen"
@@ -35,7 +36,6 @@ const (
 	gatekeeper       = "gatekeeper"
 	skillFile        = "SKILL.md"
 	designNote       = "design-notes/hub-and-spoke.md"
-	builtInPrefix    = "<built-in>/"
 )
 
 // ErrEmpty is the error for a folder with no patterns and no workers, such as one with only lint settings.
@@ -82,7 +82,7 @@ func LibraryFS(dir string, files fs.FS) (*Plugin, error) {
 	c.readSettings()
 	contents, err := c.library.LoadAll()
 	if err != nil {
-		c.note("", err)
+		c.Note(c.sourcePath(""), err)
 	}
 	if err := c.Mistakes.Err(); err != nil {
 		return nil, err
@@ -177,7 +177,7 @@ func (c *compiler) addKnowledge() {
 		c.addSkill(constraintsSkill, "The constraints C1–C9 on Claude Code subagents, skills and hooks, with the versions on which each holds. "+
 			"Read it before designing or reviewing a multi-agent plugin.", "", diag.Position{}, constraints.Reference())
 	}
-	builtIn := shelf{patterns.BuiltIn().Files, func(path string) string { return builtInPrefix + path }}
+	builtIn := shelf{patterns.BuiltIn().Files, func(path string) string { return patterns.BuiltInPrefix + path }}
 	for _, name := range c.preloaded {
 		if _, err := fs.Stat(builtIn.files, skillPath(name)); err == nil && !c.has(skillPath(name)) {
 			c.copyTree(builtIn, "skills/"+name)
@@ -229,7 +229,7 @@ func (c *compiler) addSkill(name, description, hint string, from diag.Position, 
 func (c *compiler) addPapers(plans []*patterns.Plan) error {
 	var manifest bytes.Buffer
 	manifestErr := jsonvalue.Write(&manifest, c.Manifest)
-	c.add(File{Path: ".claude-plugin/plugin.json", Data: manifest.Bytes(), From: diag.Position{File: c.sourcePath(patterns.SettingsFile), Line: 1, Column: 1}})
+	c.add(File{Path: claudecode.ManifestPath, Data: manifest.Bytes(), From: diag.Position{File: c.sourcePath(patterns.SettingsFile), Line: 1, Column: 1}})
 
 	readme, readmeErr := c.readme(plans)
 	c.add(File{Path: "README.md", Data: []byte(readme)})

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 
+	"hubspoke/internal/claudecode"
 	"hubspoke/internal/textfile"
 )
 
@@ -18,7 +19,7 @@ func installID(library fs.FS) string {
 			Source any
 		}
 	}
-	text, err := textfile.ReadFS(library, ".claude-plugin/marketplace.json")
+	text, err := textfile.ReadFS(library, claudecode.MarketplacePath)
 	if err != nil || json.Unmarshal([]byte(text), &marketplace) != nil {
 		return ""
 	}

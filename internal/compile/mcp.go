@@ -4,8 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
-	"unicode"
 
+	"hubspoke/internal/claudecode"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/textfile"
@@ -29,14 +29,14 @@ func (c *compiler) addServers(files fs.FS) {
 		err = errors.New("it is not a JSON object")
 	}
 	if err != nil {
-		c.note(mcpFile, err)
+		c.Note(c.sourcePath(mcpFile), err)
 		return
 	}
 	if wrapped, ok := servers["mcpServers"].(jsonvalue.Object); ok { // A plugin's file may leave the wrapper out.
 		servers = wrapped
 	}
 	for name := range servers {
-		c.servers = append(c.servers, inToolName(name))
+		c.servers = append(c.servers, claudecode.MCPName(name))
 	}
 	text = strings.ReplaceAll(text, `"`+patterns.ScriptsPrefix, `"${CLAUDE_PLUGIN_ROOT}/scripts/`)
 	c.add(File{Path: mcpFile, Data: []byte(text), From: diag.Position{File: c.sourcePath(mcpFile), Line: 1, Column: 1}, copied: true})
@@ -46,17 +46,8 @@ func (c *compiler) addServers(files fs.FS) {
 func (c *compiler) pluginTool(tool string) string {
 	for _, server := range c.servers {
 		if tool == "mcp__"+server || strings.HasPrefix(tool, "mcp__"+server+"__") {
-			return "mcp__plugin_" + inToolName(c.Name) + "_" + strings.TrimPrefix(tool, "mcp__")
+			return "mcp__plugin_" + claudecode.MCPName(c.Name) + "_" + strings.TrimPrefix(tool, "mcp__")
 		}
 	}
 	return tool
-}
-
-func inToolName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-			return r
-		}
-		return '_'
-	}, name)
 }

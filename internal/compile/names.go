@@ -11,6 +11,7 @@ import (
 	"hubspoke/internal/diag"
 	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/textfile"
+	"hubspoke/patterns"
 )
 
 // checkNames reports files that would take each other's place, on some file system or in the client.
@@ -57,7 +58,7 @@ func identify(file string) (kind, name, key string) {
 }
 
 func (c *compiler) inLibrary(file File) bool {
-	return file.From.File != "" && !strings.HasPrefix(file.From.File, builtInPrefix)
+	return file.From.File != "" && !strings.HasPrefix(file.From.File, patterns.BuiltInPrefix)
 }
 
 func (c *compiler) mistakeAt(at diag.Position, message, fix string) {

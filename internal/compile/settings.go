@@ -56,7 +56,7 @@ func DefaultSettings(name string) Settings {
 func (c *compiler) readSettings() {
 	root, err := c.parseSettings()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		c.note(patterns.SettingsFile, err)
+		c.Note(c.sourcePath(patterns.SettingsFile), err)
 	}
 	if c.Int(root.Get("format"), 1, math.MaxInt32) > patterns.LibraryFormat {
 		root = nil // Loading its patterns will say so; its other keys may mean anything.
@@ -129,15 +129,6 @@ func slug(text string) string {
 		name = name[len("cc-plugin-"):]
 	}
 	return cmp.Or(strings.TrimRight(name[:min(len(name), longestSlug)], "-"), fallbackSlug)
-}
-
-// note records an error about a file of the library that has no line to point at.
-func (c *compiler) note(path string, err error) {
-	if mistakes, ok := errors.AsType[diag.List](err); ok {
-		c.Mistakes = append(c.Mistakes, mistakes...)
-		return
-	}
-	c.Mistakes = append(c.Mistakes, diag.NewSource(c.sourcePath(path), "").Mistake(1, 1, err.Error(), ""))
 }
 
 func (c *compiler) parseSettings() (*yamltree.Node, error) {

@@ -47,10 +47,7 @@ type Response struct {
 	// Output is the result. Without a schema it is the worker's last message, as a JSON string.
 	Output json.RawMessage
 	// USD is set on failure too, unless the client was stopped before it could report.
-	USD   float64
-	Turns int
-	// Denied names the tool of each use that the permission rules refused.
-	Denied []string
+	USD float64
 }
 
 // Find returns the absolute path of the user's Claude Code.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hubspoke/internal/claudecode"
 	"hubspoke/internal/textfile"
 )
 
@@ -46,7 +47,7 @@ func selectServers(configPath string, wanted []string) ([]byte, error) {
 func serverKey(defined object, name string) (key string, found bool) {
 	pluginAndServer, inPlugin := strings.CutPrefix(name, "plugin_")
 	for _, candidate := range slices.Sorted(maps.Keys(defined)) {
-		spelt := spelling(candidate)
+		spelt := claudecode.MCPName(candidate)
 		if spelt == name {
 			return candidate, true
 		}
@@ -55,14 +56,4 @@ func serverKey(defined object, name string) (key string, found bool) {
 		}
 	}
 	return key, key != ""
-}
-
-// spelling is a server's name as it appears inside the names of its tools.
-func spelling(server string) string {
-	return strings.Map(func(r rune) rune {
-		if isNotNameRune(r) {
-			return '_'
-		}
-		return r
-	}, server)
 }

@@ -13,19 +13,16 @@ import (
 
 // message is what we use of the client's "result" message and of its opening "system" one.
 type message struct {
-	Type             string          `json:"type"`
-	Subtype          string          `json:"subtype"`
-	IsError          bool            `json:"is_error"`
-	APIErrorStatus   int             `json:"api_error_status"`
-	Result           string          `json:"result"`
-	Errors           []string        `json:"errors"`
-	StructuredOutput json.RawMessage `json:"structured_output"`
-	Turns            *int            `json:"num_turns"`
-	USD              float64         `json:"total_cost_usd"`
-	Denials          []struct {
-		Tool string `json:"tool_name"`
-	} `json:"permission_denials"`
-	Servers []struct{ Name, Status string } `json:"mcp_servers"`
+	Type             string                          `json:"type"`
+	Subtype          string                          `json:"subtype"`
+	IsError          bool                            `json:"is_error"`
+	APIErrorStatus   int                             `json:"api_error_status"`
+	Result           string                          `json:"result"`
+	Errors           []string                        `json:"errors"`
+	StructuredOutput json.RawMessage                 `json:"structured_output"`
+	Turns            *int                            `json:"num_turns"`
+	USD              float64                         `json:"total_cost_usd"`
+	Servers          []struct{ Name, Status string } `json:"mcp_servers"`
 }
 
 // interpret decides whether a call worked, which neither the exit code nor the subtype says alone.
@@ -37,12 +34,6 @@ func interpret(ended process.Result, req Request) (Response, error) {
 	}
 	result := messages[i]
 	response := Response{USD: result.USD}
-	if result.Turns != nil {
-		response.Turns = *result.Turns
-	}
-	for _, denial := range result.Denials {
-		response.Denied = append(response.Denied, denial.Tool)
-	}
 	if err := cmp.Or(result.failure(req), serverFailure(messages)); err != nil {
 		return response, err
 	}

@@ -37,7 +37,7 @@ func TestInterpretSuccess(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			response, err := interpret(process.Result{Stdout: []byte(stdout)}, withSchema)
 			require.NoError(t, err)
-			assert.Equal(t, Response{Output: json.RawMessage(`{"a":1}`), USD: 0.5, Turns: 2, Denied: []string{"Bash"}}, response)
+			assert.Equal(t, Response{Output: json.RawMessage(`{"a":1}`), USD: 0.5}, response)
 		})
 	}
 }
@@ -77,7 +77,7 @@ func TestInterpretFailedResult(t *testing.T) {
 		t.Run(c.fields, func(t *testing.T) {
 			response, err := interpret(process.Result{ExitCode: c.exit, Stdout: []byte(resultLine(c.fields))}, withSchema)
 			requireFailure(t, err, c.kind, c.says)
-			assert.Equal(t, Response{USD: 0.5, Turns: response.Turns}, response)
+			assert.Equal(t, Response{USD: 0.5}, response)
 		})
 	}
 }

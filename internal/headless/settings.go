@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/textfile"
 )
 
@@ -47,7 +48,8 @@ func workerSettings(dir, private string, env environment) (content []byte, varia
 	// Nor may it write to a run's folder, where it could answer a gate.
 	s.deny = []string{
 		anchored("Read(/**)", private), anchored("Edit(/**)", private),
-		anchored("Read(/**/.hubspoke/runs/*/journal.jsonl)", dir), anchored("Edit(/**/.hubspoke/**)", dir),
+		anchored("Read(/**/.hubspoke/runs/*/journal.jsonl)", dir), anchored("Read(/**/.hubspoke/runs/*/calls/**)", dir),
+		anchored("Edit(/**/.hubspoke/**)", dir),
 	}
 	s.take(filepath.Join(configDir, "settings.json"), configDir, true)
 	s.take(filepath.Join(dir, ".claude", "settings.json"), dir, trusted)
@@ -94,7 +96,7 @@ func (s *settings) take(path, root string, trusted bool) {
 // anchored keeps the meaning of a rule such as Read(/secrets/**), whose path starts where its own file is.
 func anchored(rule, root string) string {
 	tool, path, ok := strings.Cut(rule, "(/")
-	if !ok || strings.HasPrefix(path, "/") || !readsFiles(tool) && !writesFiles(tool) {
+	if !ok || strings.HasPrefix(path, "/") || !frontmatter.ReadsFiles(tool) && !frontmatter.WritesFiles(tool) {
 		return rule
 	}
 	// An absolute rule starts with "//", and writes C:\a as //c/a.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"hubspoke/internal/frontmatter"
 )
 
 // grant is a worker's tool list in the client's terms, where to exist and to be approved are separate things.
@@ -31,7 +33,7 @@ func (g *grant) add(tool string) error {
 	limit, closed := strings.CutSuffix(limit, ")")
 	mcpTool, isMCP := strings.CutPrefix(name, "mcp__")
 	switch {
-	case dispatches(name):
+	case frontmatter.Dispatches(name):
 		return nil
 	case limited != closed || limited && limit == "" || !isToolName(name):
 		return failure(Permanent, "%q is not a tool: write a name such as Read, a rule such as Bash(go test *), or mcp__server__tool", tool)
@@ -42,27 +44,17 @@ func (g *grant) add(tool string) error {
 		server, _, _ := strings.Cut(mcpTool, "__")
 		g.servers, g.approved = including(g.servers, server), including(g.approved, name)
 		return nil
-	case (readsFiles(name) || writesFiles(name)) && leavesDir(limit):
+	case (frontmatter.ReadsFiles(name) || frontmatter.WritesFiles(name)) && leavesDir(limit):
 		return failure(Permanent, "the tool %q names files outside the working directory, which a worker cannot reach", tool)
-	case readsFiles(name):
+	case frontmatter.ReadsFiles(name):
 		// Reading the working directory needs no approval, and approving the tool would open every other path.
-	case writesFiles(name):
+	case frontmatter.WritesFiles(name):
 		g.approved = including(g.approved, "Edit("+cmp.Or(limit, "./**")+")") // Edit rules govern all tools that write.
 	default:
 		g.approved = including(g.approved, tool)
 	}
 	g.builtIn = including(g.builtIn, name)
 	return nil
-}
-
-func dispatches(name string) bool { return name == "Agent" || name == "Task" || name == "Workflow" }
-
-func readsFiles(name string) bool {
-	return name == "Read" || name == "Glob" || name == "Grep" || name == "LSP"
-}
-
-func writesFiles(name string) bool {
-	return name == "Write" || name == "Edit" || name == "MultiEdit" || name == "NotebookEdit"
 }
 
 // isToolName also keeps out what the client would take for a flag, a list, or its word for all tools, "default".

@@ -7,20 +7,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"hubspoke/internal/diag"
 	"hubspoke/internal/journal"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/process"
+	"hubspoke/internal/queen"
 	"hubspoke/internal/workers"
 	"hubspoke/patterns"
 	"hubspoke/phases"
 )
 
 const (
-	// longestBash is the highest timeout that the Bash tool takes.
-	longestBash = 10 * time.Minute
 	// longestShown is the length of a command line above which the Queen gets a short stand-in for it.
 	longestShown = 400
 	// The shell's statuses for a program that cannot be run, and for one that is not there.
@@ -86,7 +84,7 @@ func (c *conductor) runProgram() reply {
 		c.check(err)
 	}
 	c.claim(try.ID)
-	return rewrite(toolInput{Command: c.commandLine(try), Description: try.ID, TimeoutMS: max(min(try.Timeout, longestBash).Milliseconds(), 1)})
+	return rewrite(toolInput{Command: c.commandLine(try), Description: try.ID, TimeoutMS: max(min(try.Timeout, queen.LongestBashTimeout).Milliseconds(), 1)})
 }
 
 func (c *conductor) programMeant() (phases.Try, bool) {
@@ -160,7 +158,7 @@ func (b bashResponse) outcome(try phases.Try) phases.Event {
 	byShell := b.Stdout == "" && try.Worker.Kind == patterns.CommandWorker || strings.Contains(b.Stdout, program) && !strings.Contains(b.Stdout, "\n")
 	switch {
 	case b.BackgroundTaskID != "" || b.Interrupted:
-		return failure(try, phases.TimedOut, fmt.Sprintf("%s had not ended when the Bash tool returned, which waits for at most %s", program, min(try.Timeout, longestBash)))
+		return failure(try, phases.TimedOut, fmt.Sprintf("%s had not ended when the Bash tool returned, which waits for at most %s", program, min(try.Timeout, queen.LongestBashTimeout)))
 	case (b.exitCode == notExecutable || b.exitCode == notFound) && byShell:
 		return failure(try, phases.Permanent, fmt.Sprintf("cannot start %s: the shell gave status %d", program, b.exitCode))
 	case b.ReturnCodeInterpretation != "" && b.exitCode == 0:

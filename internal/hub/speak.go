@@ -105,7 +105,7 @@ func (c *conductor) standing() string {
 }
 
 func (c *conductor) statusLine() string {
-	return clip(strings.TrimSpace(trace.Status(console.Plain(nil), c.Run, "hubspoke")), mostEchoed)
+	return clip(strings.TrimSpace(trace.Status(console.Plain(nil), c.Run)), mostEchoed)
 }
 
 // brief says what the Queen is to do now.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 
 	"hubspoke/internal/diag"
@@ -40,6 +41,12 @@ func (g Given) For(pattern *patterns.Pattern, base jsonvalue.Object) (jsonvalue.
 		if err := reader.Mistakes.Err(); err != nil {
 			return nil, err
 		}
+	}
+	if readers := slices.DeleteFunc(slices.Clone(g.Pairs), func(pair string) bool {
+		_, text, _ := strings.Cut(pair, "=")
+		return text != "@-"
+	}); len(readers) > 1 {
+		return nil, fmt.Errorf("only one --input can read standard input, but %s both do", strings.Join(readers[:2], " and "))
 	}
 	given := map[string]bool{}
 	for _, pair := range g.Pairs {

@@ -47,7 +47,7 @@ func TestAnyChangedByteIsNamedByItsLine(t *testing.T) {
 	for i := range len(text) - 1 {
 		damaged := slices.Clone(text)
 		damaged[i] ^= 1
-		_, _, err := scan(bytes.NewReader(damaged), "journal", ignore)
+		err := new(place).scan(bytes.NewReader(damaged), "journal", ignore)
 		require.ErrorContains(t, err, fmt.Sprintf("journal:%d: the journal is damaged", 1+bytes.Count(text[:i], []byte("\n"))))
 	}
 }
@@ -58,7 +58,7 @@ func TestAMissingOrRepeatedLineIsDamage(t *testing.T) {
 	for want, damaged := range map[string][]byte{
 		"journal:2: ": slices.Concat(lines[0], lines[2]), "journal:3: ": slices.Concat(lines[0], lines[1], lines[1]), "no header": nil,
 	} {
-		_, _, err := scan(bytes.NewReader(damaged), "journal", ignore)
+		err := new(place).scan(bytes.NewReader(damaged), "journal", ignore)
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -118,36 +118,41 @@ func (e *DamageError) Error() string {
 	return fmt.Sprintf("%s:%d: the journal is damaged here: %v", e.Path, e.Line, e.Cause)
 }
 
-// scan hands each whole record to visit, and returns their number and length. A last line with no line break
-// was being written when the process died: nothing has acted on it, so it does not count.
-func scan(r io.Reader, path string, visit func(*Record) error) (records int, length int64, err error) {
+// place is how far a journal has been read.
+type place struct {
+	records int
+	offset  int64
+}
+
+// scan hands visit each whole record that r holds from the place on, and moves the place past those that it takes.
+// A last line with no line break was being written when the process died: nothing has acted on it, so it does not count.
+func (p *place) scan(r io.Reader, path string, visit func(*Record) error) error {
 	lines := bufio.NewReaderSize(r, 64<<10)
 	for {
+		due := p.records + 1
 		line, err := lines.ReadBytes('\n')
 		switch {
-		case errors.Is(err, io.EOF) && records == 0:
-			return 0, 0, &DamageError{path, 1, errors.New("it has no header")}
+		case errors.Is(err, io.EOF) && due == 1:
+			return &DamageError{path, 1, errors.New("it has no header")}
 		case errors.Is(err, io.EOF):
-			return records, length, nil
-		case err != nil:
-			return records, length, err
-		}
-		if records++; records == 1 {
-			if err := checkVersion(line, path); err != nil {
-				return records, length, err
-			}
-		}
-		record, err := decode(line)
-		if err == nil && (record.Seq != records || (record.Header != nil) != (records == 1)) {
-			err = fmt.Errorf("record %d stands where record %d should", record.Seq, records)
+			return nil
+		case err == nil && due == 1:
+			err = checkVersion(line, path)
 		}
 		if err != nil {
-			return records, length, &DamageError{path, records, err}
+			return err
+		}
+		record, err := decode(line)
+		if err == nil && (record.Seq != due || (record.Header != nil) != (due == 1)) {
+			err = fmt.Errorf("record %d stands where record %d should", record.Seq, due)
+		}
+		if err != nil {
+			return &DamageError{path, due, err}
 		}
 		if err := visit(record); err != nil {
-			return records, length, err
+			return err
 		}
-		length += int64(len(line))
+		*p = place{due, p.offset + int64(len(line))}
 	}
 }
 

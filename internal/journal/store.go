@@ -83,8 +83,7 @@ func (s Store) Read(id string, visit func(*Record) error) error {
 		return err
 	}
 	defer file.Close()
-	_, _, err = scan(file, file.Name(), visit)
-	return err
+	return new(place).scan(file, file.Name(), visit)
 }
 
 // Header reads only a run's first record.

@@ -107,11 +107,11 @@ func (s Store) Open(id string, patience time.Duration, visit func(*Record) error
 		return nil, errors.Join(err, lock.Close())
 	}
 	defer file.Close()
-	records, length, err := scan(file, file.Name(), visit)
-	if err != nil {
+	var end place
+	if err := end.scan(file, file.Name(), visit); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	return openAt(s.Path(id), lock, records, length)
+	return openAt(s.Path(id), lock, end.records, end.offset)
 }
 
 // openAt opens a journal for writing after its last whole record.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"hubspoke/internal/claudecode"
+	"hubspoke/patterns"
 )
 
 // area is a tree on disk, and the paths in it that were asked for. Nothing outside the tree is read.
@@ -75,7 +76,7 @@ func topOf(full string) (top string, inGit bool) {
 			return dir, true
 		case filepath.Base(dir) == ".claude":
 			top = filepath.Dir(dir)
-		case has(dir, ".claude-plugin") || has(dir, settingsFile):
+		case has(dir, ".claude-plugin") || has(dir, patterns.SettingsFile):
 			top = dir
 		}
 		if dir == filepath.Dir(dir) {
@@ -86,7 +87,7 @@ func topOf(full string) (top string, inGit bool) {
 
 // show turns a path in the tree into one that the user can open from the working directory.
 func (a *area) show(name string) string {
-	if strings.HasPrefix(name, "<") {
+	if strings.HasPrefix(name, patterns.BuiltInPrefix) {
 		return name // a built-in file
 	}
 	full := filepath.Join(a.top, filepath.FromSlash(name))

@@ -15,6 +15,7 @@ import (
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/phrase"
 	"hubspoke/internal/textfile"
+	"hubspoke/patterns"
 )
 
 const baselineVersion = 1
@@ -61,7 +62,7 @@ func without(findings []constraints.Finding, known []entry) []constraints.Findin
 func (r *run) loadBaseline() error {
 	switch {
 	case r.Baseline == "" && r.UpdateBaseline:
-		return errors.New("--update-baseline needs --baseline FILE, or lint.baseline in " + settingsFile)
+		return errors.New("--update-baseline needs --baseline FILE, or lint.baseline in " + patterns.SettingsFile)
 	case r.Baseline == "" || r.baseline != nil:
 		return nil
 	}

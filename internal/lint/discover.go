@@ -11,6 +11,7 @@ import (
 	"hubspoke/internal/claudecode"
 	"hubspoke/internal/compile"
 	"hubspoke/internal/parallel"
+	"hubspoke/patterns"
 )
 
 // discovery finds what Claude Code would load from some paths of a tree.
@@ -121,7 +122,7 @@ func (d *discovery) visit(dir string) {
 		return
 	}
 	d.visited[dir] = true
-	if d.has(dir, settingsFile) && len(librarySources(d.Tree, dir)) > 0 {
+	if d.has(dir, patterns.SettingsFile) && len(librarySources(d.Tree, dir)) > 0 {
 		d.libraries = append(d.libraries, dir)
 	}
 	if d.has(dir, ".claude") {

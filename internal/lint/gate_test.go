@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hubspoke/internal/diag"
+	"hubspoke/patterns"
 )
 
 func TestSinceReportsOnlyWhatAChangeIntroduced(t *testing.T) {
@@ -48,7 +49,7 @@ func TestBaseline(t *testing.T) {
 
 	write(t, files{"skills/a/SKILL.md": skill("", "New text.\n\n"+dispatch("demo:gone")+"\n"+dispatch("demo:lost"))})
 	assert.Equal(t, []string{"skills/a/SKILL.md:8 error C3/unknown-agent"}, brief(lint(t, options)))
-	write(t, files{settingsFile: "lint: {baseline: base.json}"})
+	write(t, files{patterns.SettingsFile: "lint: {baseline: base.json}"})
 	t.Chdir("agents")
 	assert.Equal(t, 1, lint(t, Options{}).Known)
 
@@ -86,16 +87,16 @@ func TestSettings(t *testing.T) {
 		"ignore: [a/]":                                    {as(b, "error")},
 		"ignore: [{path: lead.md, rules: [C8]}, '/b/**']": {as(a, "error")},
 	} {
-		write(t, files{settingsFile: "\uFEFFlint:\r\n  " + settings})
+		write(t, files{patterns.SettingsFile: "\uFEFFlint:\r\n  " + settings})
 		assert.Equal(t, want, brief(lint(t, Options{})), settings)
 	}
 
-	write(t, files{settingsFile: "lint: {fail_on: warning, rules: {C1: warning}}", "b/" + settingsFile: "lint: {rules: {C1: note}}"})
+	write(t, files{patterns.SettingsFile: "lint: {fail_on: warning, rules: {C1: warning}}", "b/" + patterns.SettingsFile: "lint: {rules: {C1: note}}"})
 	assert.Equal(t, []string{as(a, "warning")}, brief(lint(t, Options{})))
 	assert.True(t, lint(t, Options{}).Failed())
 	assert.False(t, lint(t, Options{FailOn: diag.Error}).Failed())
 
-	write(t, files{settingsFile: "lint:\n  rules: {C1/nested-dispach: of}\n  claude_code: soon"})
+	write(t, files{patterns.SettingsFile: "lint:\n  rules: {C1/nested-dispach: of}\n  claude_code: soon"})
 	_, err := Run(t.Context(), Options{})
 	var mistakes diag.List
 	require.ErrorAs(t, err, &mistakes)

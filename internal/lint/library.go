@@ -17,6 +17,7 @@ import (
 	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/memfs"
 	"hubspoke/internal/versions"
+	"hubspoke/patterns"
 )
 
 const invalidLibrary = "library/invalid"
@@ -89,7 +90,7 @@ func (c *checked) compile(dir string) (*compile.Plugin, diag.List) {
 	if mistakes, located := errors.AsType[diag.List](err); located {
 		return nil, mistakes
 	}
-	return nil, diag.List{diag.NewSource(path.Join(dir, settingsFile), "").Mistake(1, 1, err.Error(), "")}
+	return nil, diag.List{diag.NewSource(path.Join(dir, patterns.SettingsFile), "").Mistake(1, 1, err.Error(), "")}
 }
 
 // checkUnbuilt checks the workers and skills of a library that cannot be built, so that one mistake does not hide the rest.
@@ -119,7 +120,7 @@ func (c *checked) inTree(name string) string {
 // origin returns the file of the library that a built file is made of.
 func (b *build) origin(name string) string {
 	from := b.files[name].From.File
-	if from == "" || strings.HasPrefix(from, "<") {
+	if from == "" || strings.HasPrefix(from, patterns.BuiltInPrefix) {
 		return path.Join(b.dir, compile.OutputDir, name)
 	}
 	return b.inTree(from)
@@ -146,7 +147,7 @@ func (b *build) trace(built diag.Position) (at diag.Position, line string, verba
 	builtLine := b.graph.Tree.Read(built.File).Line(built.Line)
 	at, authored := b.files[built.File].Source(built.Line)
 	var source *claudecode.File
-	if at.File != "" && !strings.HasPrefix(at.File, "<") {
+	if at.File != "" && !strings.HasPrefix(at.File, patterns.BuiltInPrefix) {
 		at.File = b.inTree(at.File)
 		source = b.Tree.Read(at.File)
 	}

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"hubspoke/patterns"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -22,7 +24,7 @@ phases:
 
 func library() files {
 	return files{
-		"lib/" + settingsFile:                 "name: demo\n",
+		"lib/" + patterns.SettingsFile:        "name: demo\n",
 		"lib/.claude-plugin/marketplace.json": `{"name": "m", "owner": {"name": "o"}, "plugins": [{"name": "demo", "source": "./plugin"}]}`,
 		"lib/patterns/review.yaml":            reviewPattern,
 		"lib/workers/critic.md":               agent("critic", "tools: Read, WebSearch\nbackground: true", "Find faults."),

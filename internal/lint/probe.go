@@ -10,6 +10,7 @@ import (
 	"hubspoke/internal/probe"
 	"hubspoke/internal/textfile"
 	"hubspoke/internal/versions"
+	"hubspoke/patterns"
 )
 
 // probedTable returns the table as amended by the saved probe that the options, or else the area's settings, name.
@@ -36,9 +37,9 @@ func (a *area) readProbe(fsys fs.FS, given string) (name, text string, err error
 	}
 	switch name, file := a.show(setting), tree.Read(setting); {
 	case file == nil:
-		return "", "", fmt.Errorf("lint.probe in %s names %s, which is no file of this project; write it with `hubspoke probe --save`", settingsFile, name)
+		return "", "", fmt.Errorf("lint.probe in %s names %s, which is no file of this project; write it with `hubspoke probe --save`", patterns.SettingsFile, name)
 	case file.Err != nil:
-		return "", "", fmt.Errorf("lint.probe in %s names %s, which cannot be read: %w", settingsFile, name, file.Err)
+		return "", "", fmt.Errorf("lint.probe in %s names %s, which cannot be read: %w", patterns.SettingsFile, name, file.Err)
 	default:
 		return name, file.Text, nil
 	}

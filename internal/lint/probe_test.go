@@ -11,6 +11,7 @@ import (
 	"hubspoke/constraints"
 	"hubspoke/internal/probe"
 	"hubspoke/internal/versions"
+	"hubspoke/patterns"
 )
 
 var unreleased = versions.New(2, 9, 0)
@@ -45,7 +46,7 @@ func TestSavedProbeChangesFindings(t *testing.T) {
 	assert.Empty(t, probed.Remarks)
 
 	commitAll(t)
-	write(t, files{settingsFile: "lint: {probe: ci/probe.json, claude_code: 2.9.0}"})
+	write(t, files{patterns.SettingsFile: "lint: {probe: ci/probe.json, claude_code: 2.9.0}"})
 	assert.Equal(t, brief(probed), brief(lint(t, Options{})))
 	assert.Equal(t, brief(probed), brief(lint(t, Options{Paths: []string{"agents/lead.md"}})))
 	assert.Empty(t, brief(lint(t, Options{Since: "HEAD"})), "the earlier commit is judged by the same facts")
@@ -58,7 +59,7 @@ func TestUnusableProbeStopsLint(t *testing.T) {
 	_, err = Run(t.Context(), Options{Probe: "missing.json"})
 	assert.ErrorContains(t, err, "missing.json")
 	for _, name := range []string{"missing.json", "../outside.json"} {
-		write(t, files{settingsFile: "lint: {probe: " + name + "}"})
+		write(t, files{patterns.SettingsFile: "lint: {probe: " + name + "}"})
 		_, err = Run(t.Context(), Options{})
 		assert.ErrorContains(t, err, "lint.probe in hubspoke.yaml names "+name)
 	}

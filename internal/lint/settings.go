@@ -13,12 +13,10 @@ import (
 	"hubspoke/internal/diag"
 	"hubspoke/internal/versions"
 	"hubspoke/internal/yamltree"
+	"hubspoke/patterns"
 )
 
-const (
-	settingsFile = "hubspoke.yaml"
-	off          = diag.Severity("off")
-)
+const off = diag.Severity("off")
 
 // settings is the lint key of a hubspoke.yaml, on top of those in the folders above it.
 type settings struct {
@@ -57,8 +55,8 @@ func (t *settingsTree) of(name string) *settings {
 	if name != "." {
 		s = t.of(path.Dir(name))
 	}
-	if t.tree.Lists(name, settingsFile) {
-		s = s.with(t.tree.Read(path.Join(name, settingsFile)))
+	if t.tree.Lists(name, patterns.SettingsFile) {
+		s = s.with(t.tree.Read(path.Join(name, patterns.SettingsFile)))
 	}
 	known, _ := t.folders.LoadOrStore(name, s)
 	return known.(*settings)

@@ -104,7 +104,7 @@ func hasSwarm(plan *patterns.Plan) bool {
 func (s *skill) section(plan *patterns.Plan, pattern *patterns.Pattern) section {
 	var called, hintable []string
 	for phase := range patterns.All(pattern.Phases...) {
-		called, hintable = append(called, workersOf(phase)...), append(hintable, phase.To...)
+		called, hintable = append(called, phase.WorkerNames()...), append(hintable, phase.To...)
 	}
 	result := section{Pattern: pattern}
 	listed := map[string]bool{}
@@ -116,14 +116,6 @@ func (s *skill) section(plan *patterns.Plan, pattern *patterns.Pattern) section 
 	}
 	result.Steps = place{plan: plan, pattern: pattern, uses: &s.Uses}.sequence(pattern.Phases, sight{known: true})
 	return result
-}
-
-// workersOf returns those that a phase itself may call.
-func workersOf(phase *patterns.Phase) []string {
-	if phase.Worker != "" {
-		return []string{phase.Worker}
-	}
-	return phase.To
 }
 
 func (s *skill) worker(w *patterns.Worker, hintable bool) worker {

@@ -9,8 +9,8 @@ import (
 	"hubspoke/patterns"
 )
 
-// longestBashTimeout is the most that Claude Code's Bash tool allows.
-const longestBashTimeout = 10 * time.Minute
+// LongestBashTimeout is the most that Claude Code's Bash tool allows.
+const LongestBashTimeout = 10 * time.Minute
 
 // step is a phase as its skill gives it, with all that it takes from the phases around it worked out.
 type step struct {
@@ -106,13 +106,13 @@ func (at place) step(phase *patterns.Phase, index int, latest sight) step {
 		s.SubpatternName = at.plan.Subpatterns[phase.Pattern].Name
 		at.applyPolicy(&s, true)
 	case patterns.Gate:
-		at.calls(&s, seen, workersOf(phase))
+		at.calls(&s, seen, phase.WorkerNames())
 		s.Sees, s.GoesOn = at.words(seen), false // With no choice there is no way on, so a lost judge always fails the run.
 		s.AgentJudges = phase.Worker != "" && at.pattern.Workers[phase.Worker].Kind == patterns.PromptWorker
 	case patterns.Synthesize, patterns.Rollup, patterns.Escalate:
-		at.calls(&s, sight{phase.SourcesAndFrom(), true}, workersOf(phase))
+		at.calls(&s, sight{phase.SourcesAndFrom(), true}, phase.WorkerNames())
 	case patterns.Run:
-		at.calls(&s, seen, workersOf(phase))
+		at.calls(&s, seen, phase.WorkerNames())
 	case patterns.Swarm: // Its skill gives no steps.
 	}
 	at.uses.Loss = at.uses.Loss || s.GoesOn
@@ -157,7 +157,7 @@ func (at place) calls(s *step, seen sight, workers []string) {
 func (at place) applyPolicy(s *step, mayRunProgram bool) {
 	s.Retries, s.GoesOn = at.policy.Retries, at.policy.OnError == patterns.Continue
 	if mayRunProgram {
-		s.TimeoutMS = min(at.policy.Timeout, longestBashTimeout).Milliseconds()
+		s.TimeoutMS = min(at.policy.Timeout, LongestBashTimeout).Milliseconds()
 	}
 }
 

@@ -64,7 +64,7 @@ func (r *Run) drive(ctx context.Context, first phases.Commands, recall recall, s
 	defer os.RemoveAll(machine.Scratch)
 	d := &driver{Run: r, recall: recall, audience: settings.Audience, perform: settings.Perform, outcomes: make(chan ended, 64)}
 	if d.audience == nil {
-		d.audience = nobody{}
+		d.audience = Nobody{}
 	}
 	if d.perform == nil {
 		d.perform = machine.Perform
@@ -190,12 +190,26 @@ func (d *driver) record(outcome ended) error {
 	return d.take(commands)
 }
 
-type nobody struct{}
+// Nobody is the audience of a run that is not watched.
+type Nobody struct{}
 
-func (nobody) Begin(*Run)                             {}
-func (nobody) Started(phases.Try)                     {}
-func (nobody) Ended(phases.Try)                       {}
-func (nobody) Refresh()                               {}
-func (nobody) Typed() <-chan string                   { return nil }
-func (nobody) Hear(string, bool) (phases.Event, bool) { return phases.Event{}, false }
-func (nobody) End()                                   {}
+// Begin does nothing.
+func (Nobody) Begin(*Run) {}
+
+// Started does nothing.
+func (Nobody) Started(phases.Try) {}
+
+// Ended does nothing.
+func (Nobody) Ended(phases.Try) {}
+
+// Refresh does nothing.
+func (Nobody) Refresh() {}
+
+// Typed does nothing.
+func (Nobody) Typed() <-chan string { return nil }
+
+// Hear does nothing.
+func (Nobody) Hear(string, bool) (phases.Event, bool) { return phases.Event{}, false }
+
+// End does nothing.
+func (Nobody) End() {}

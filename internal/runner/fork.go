@@ -90,15 +90,16 @@ func (p redone) has(node *phases.Node) bool {
 // recall returns the event with which an earlier run answered the same call or question.
 type recall func(*phases.Node) (event phases.Event, recalled bool)
 
-func recallNothing(*phases.Node) (phases.Event, bool) { return phases.Event{}, false }
+// RecallNothing is the memory of a run that is no fork.
+func RecallNothing(*phases.Node) (phases.Event, bool) { return phases.Event{}, false }
 
 func (r *Run) memory() (recall, error) {
 	if r.Fork == nil {
-		return recallNothing, nil
+		return RecallNothing, nil
 	}
 	parent, err := Load(r.store, r.Fork.Run)
 	if errors.Is(err, fs.ErrNotExist) {
-		return recallNothing, nil // It has been pruned; what was reused from it is in this run's own journal.
+		return RecallNothing, nil // It has been pruned; what was reused from it is in this run's own journal.
 	} else if err != nil {
 		return nil, err
 	}

@@ -51,9 +51,14 @@ func (s *Summary) read(store journal.Store) error {
 	if err != nil {
 		return err
 	}
+	s.Fill(run)
+	return nil
+}
+
+// Fill sets where a run that is not known to have stopped stands.
+func (s *Summary) Fill(run *Run) {
 	report := run.Report()
 	s.Status, s.Calls, s.USD = report.Status, len(report.Calls), report.USD
-	return nil
 }
 
 // Prune deletes the runs created before a time that are finished or dry, and returns their ids. What can still
@@ -71,4 +76,19 @@ func Prune(ctx context.Context, host Host, before time.Time) (deleted []string, 
 		}
 	}
 	return deleted, err
+}
+
+// Delete deletes the runs that a user names, whatever their state, and returns their ids.
+func Delete(ctx context.Context, host Host, references []string) (deleted []string, err error) {
+	for _, reference := range references {
+		id, err := host.Find(reference, false)
+		if err == nil {
+			err = host.Delete(ctx, id)
+		}
+		if err != nil {
+			return deleted, err
+		}
+		deleted = append(deleted, id)
+	}
+	return deleted, nil
 }

@@ -18,7 +18,7 @@ import (
 	"hubspoke/phases"
 )
 
-// DefaultJobs is how many calls are under way at once. Each `claude -p` takes about 135 MB.
+// DefaultJobs is how many calls are under way at once.
 const DefaultJobs = 4
 
 // Settings are what a user may set each time a run is taken up. Zero values keep what the plan or the run has.
@@ -150,6 +150,27 @@ func (a Answer) Decided(state *phases.State) (*phases.Decided, error) {
 	return decided, meant[0].Check(a.Choice)
 }
 
+// TooLate says why an answer, which may be nil, cannot be given to a run that has finished. Repeating the choice
+// that was made is harmless; any other must not look as if it had counted.
+func (a *Answer) TooLate(state *phases.State) error {
+	if a == nil {
+		return nil
+	}
+	var made *phases.Decided
+	for node := range state.Root().All() {
+		if node.Question != nil && (a.Gate == "" || a.Gate == node.Question.ID || a.Gate == node.Name) {
+			made = node.Decided
+		}
+	}
+	switch {
+	case made == nil:
+		return fmt.Errorf("the run is not waiting at a gate; it is %s", state.Status())
+	case made.Choice != a.Choice:
+		return fmt.Errorf("%s was answered with %q, and the run is %s; to choose again, fork it with --from", made.Gate, made.Choice, state.Status())
+	}
+	return nil
+}
+
 func gateList(open []*phases.Question) string {
 	const most = 10
 	var ids []string
@@ -170,6 +191,9 @@ func Resume(ctx context.Context, store journal.Store, id string, answer *Answer,
 		return nil, err
 	}
 	if run.State.Status().Finished() {
+		if err := answer.TooLate(run.State); err != nil {
+			return nil, errors.Join(err, run.Close())
+		}
 		return run, run.Close()
 	}
 	if err := onlyACopy(run.Header); err != nil {

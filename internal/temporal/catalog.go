@@ -66,8 +66,7 @@ func (h *Host) summarize(ctx context.Context, s *runner.Summary) error {
 	if err != nil {
 		return err
 	}
-	report := v.run.Report()
-	s.Status, s.Calls, s.USD = report.Status, len(report.Calls), report.USD
+	s.Fill(v.run)
 	return nil
 }
 

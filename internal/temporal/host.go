@@ -138,6 +138,9 @@ func (h *Host) Resume(ctx context.Context, id string, answer *runner.Answer, set
 	}
 	state := v.run.State
 	if state.Status().Finished() {
+		if err := answer.TooLate(state); err != nil {
+			return nil, err
+		}
 		return v.run, v.run.SaveFiles()
 	}
 	resume := letter{Resume: new(h.narrowed(settings).Limits(v.run.Mode, state.Limits()))}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/workers"
 	"hubspoke/patterns"
 )
@@ -40,10 +41,10 @@ func powerOf(worker *patterns.Worker) (needed Power, by string) {
 		if strings.Contains(rule, "(") { // It may be several tools.
 			name = tool
 		}
-		switch name {
-		case "Read", "Grep", "Glob", "WebSearch", "WebFetch", "TodoWrite":
-		case "Agent", "Task": // A call is never given these.
-		case "Write", "Edit", "MultiEdit", "NotebookEdit":
+		switch {
+		case slices.Contains([]string{"Read", "Grep", "Glob", "WebSearch", "WebFetch", "TodoWrite"}, name): // Not LSP, which starts a server.
+		case frontmatter.Dispatches(name): // A call is never given these.
+		case frontmatter.WritesFiles(name):
 			needed, by = Write, "has the tool "+tool
 		default:
 			return Execute, "has the tool " + tool

@@ -127,7 +127,7 @@ func (f *flow) rebuild() error {
 		return err
 	}
 	f.scribe.sender = newSender(folder, workers.Machine{Dir: m.Header.Dir, Library: f.run.State.Plan().Library})
-	f.recall = func(*phases.Node) (phases.Event, bool) { return phases.Event{}, false }
+	f.recall = runner.RecallNothing
 	if m.Parent != "" {
 		parent, err := replay(folder, m, m.Parent)
 		if err != nil {

@@ -27,8 +27,8 @@ func Title(out *console.Stream, run *runner.Run) string {
 	return title
 }
 
-// Status says where a run stands, what it cost, and what the user can type next. Program is the command to name.
-func Status(out *console.Stream, run *runner.Run, program string) string {
+// Status says where a run stands, what it cost, and what the user can type next.
+func Status(out *console.Stream, run *runner.Run) string {
 	state, status := run.State, run.Status()
 	var (
 		calls, reused, lost int
@@ -65,7 +65,7 @@ func Status(out *console.Stream, run *runner.Run, program string) string {
 		line += ": " + diag.OneLine(reason)
 	}
 	line += files.String()
-	resume := program + " resume " + run.ID
+	resume := run.Command() + " resume " + run.ID
 	if (status == phases.Partial || status == phases.StatusFailed && lost > 0) && run.Mode == journal.Local {
 		line += "\nTry what was lost again, and reuse the rest, with:\n  " + resume + " --retry"
 	}

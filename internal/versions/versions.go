@@ -63,17 +63,6 @@ func (s Set) Contains(v Version) bool {
 	return passed%2 == 1
 }
 
-// First returns the oldest version of a set that is not empty.
-func (s Set) First() Version { return s.edges[0] }
-
-// Last returns the newest version of the set, unless it is empty or has no end.
-func (s Set) Last() (last Version, found bool) {
-	if s.Empty() || len(s.edges)%2 == 1 {
-		return 0, false
-	}
-	return s.edges[len(s.edges)-1] - 1, true
-}
-
 // And returns the versions that are in both sets.
 func (s Set) And(t Set) Set { return s.combine(t, func(a, b bool) bool { return a && b }) }
 

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"strings"
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/trace"
@@ -38,5 +39,9 @@ func (w *Watcher) Hear(line string, open bool) (event phases.Event, isEvent bool
 	if w.asking != nil || !open {
 		return w.person.Hear(line, open)
 	}
-	return phases.Event{Said: &phases.Said{Text: line}}, w.run.State.CanHear(line) == nil
+	err := w.run.State.CanHear(line)
+	if err != nil && strings.TrimSpace(line) != "" {
+		fmt.Fprintf(&w.log, "Not sent: %v\n", err)
+	}
+	return phases.Event{Said: &phases.Said{Text: line}}, err == nil
 }

@@ -10,7 +10,6 @@ import (
 	"hubspoke/internal/journal"
 	"hubspoke/internal/runner"
 	"hubspoke/internal/trace"
-	"hubspoke/phases"
 )
 
 // drivers are the runs that this process has taken up, because their gates were answered on the page.
@@ -41,12 +40,12 @@ func (d *drivers) resume(id string, answer runner.Answer) error {
 		return errors.New("hubspoke ui is stopping")
 	}
 	d.group.Go(func() {
-		run, err := runner.Resume(d.ctx, d.store, id, &answer, runner.Settings{Audience: onBegin(func(run *runner.Run) {
+		run, err := runner.Resume(d.ctx, d.store, id, &answer, runner.Settings{Audience: onBegin{begun: func(run *runner.Run) {
 			recorded <- run.Commit(true)
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			d.tell(fmt.Sprintf("Run %s goes on here, with %q at %s.", id, answer.Choice, answer.Gate))
-		})})
+		}}})
 		if recorded <- err; run != nil {
 			d.ended(run, err)
 		}
@@ -83,12 +82,9 @@ func (d *drivers) stop() (interrupted bool) {
 }
 
 // onBegin is an audience that only wants to know when the run has been taken up. The page reads the journal.
-type onBegin func(*runner.Run)
+type onBegin struct {
+	runner.Nobody
+	begun func(*runner.Run)
+}
 
-func (f onBegin) Begin(run *runner.Run)                { f(run) }
-func (onBegin) Started(phases.Try)                     {}
-func (onBegin) Ended(phases.Try)                       {}
-func (onBegin) Refresh()                               {}
-func (onBegin) Typed() <-chan string                   { return nil }
-func (onBegin) Hear(string, bool) (phases.Event, bool) { return phases.Event{}, false }
-func (onBegin) End()                                   {}
+func (a onBegin) Begin(run *runner.Run) { a.begun(run) }

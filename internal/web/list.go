@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"hubspoke/internal/runner"
-	"hubspoke/phases"
 )
 
 // listing remembers the rows that it sent last, so that a journal which has not changed is not read again.
@@ -69,8 +68,7 @@ func (s *Server) summarize(row *runner.Summary) error {
 		return nil
 	}
 	return s.runs.with(row.Run, func(run *run) error {
-		calls := tallyOf(run.State.Root())
-		row.Status, row.Calls, row.USD = run.Status(), calls.Calls-calls.By[phases.Queued], run.State.Spent().USD
+		row.Fill(run.Run)
 		return run.damage
 	})
 }

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,6 +36,15 @@ func (r *Reader) ReadFile(path string) (*Node, error) {
 // Report notes a mistake at a node.
 func (r *Reader) Report(n *Node, message, fix string) {
 	r.Mistakes = append(r.Mistakes, n.Mistake(message, fix))
+}
+
+// Note records an error about the named file that has no node to point at.
+func (r *Reader) Note(name string, err error) {
+	mistakes, positioned := errors.AsType[diag.List](err)
+	if !positioned {
+		mistakes = diag.List{diag.NewSource(name, "").Mistake(1, 1, err.Error(), "")}
+	}
+	r.Mistakes = append(r.Mistakes, mistakes...)
 }
 
 // Fields are the values of a map by key.

@@ -5,12 +5,13 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"hubspoke/internal/diag"
 )
 
-var parserPrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var parserPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?`) })
 
 // syntaxFixes maps the start of a parser's message to what usually causes it.
 var syntaxFixes = []struct{ problem, fix string }{
@@ -30,7 +31,7 @@ var syntaxFixes = []struct{ problem, fix string }{
 const mostSearched = 256 << 10
 
 func syntaxMistake(source *diag.Source, text string, lineOffset int, cause error) diag.Diagnostic {
-	problem := parserPrefix.ReplaceAllString(cause.Error(), "")
+	problem := parserPrefix().ReplaceAllString(cause.Error(), "")
 	fix := "check the indentation, and quote text that starts with a quote, a bracket or !"
 	for _, known := range syntaxFixes {
 		if strings.HasPrefix(problem, known.problem) {
@@ -39,7 +40,7 @@ func syntaxMistake(source *diag.Source, text string, lineOffset int, cause error
 	}
 	if len(text) > mostSearched {
 		line := 1
-		if match := parserPrefix.FindStringSubmatch(cause.Error()); match != nil && match[1] != "" {
+		if match := parserPrefix().FindStringSubmatch(cause.Error()); match != nil && match[1] != "" {
 			line, _ = strconv.Atoi(match[1]) // It is a line number, in digits.
 		}
 		return source.Mistake(line+lineOffset, 1, "invalid YAML at or below this line: "+problem, fix)

@@ -2,12 +2,16 @@ package cli
 
 import (
 	"errors"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"hubspoke/internal/diag"
+	"hubspoke/patterns"
 )
 
 const (
@@ -42,4 +46,34 @@ func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, choice
 // addFormatFlag adds --format with text, json and any further formats.
 func addFormatFlag(cmd *cobra.Command, format *string, further ...string) {
 	addChoiceFlag(cmd, format, "format", "how to print the result", append([]string{formatText, formatJSON}, further...)...)
+}
+
+// budgetFlag reads KEY=VALUE pairs with the keys of a pattern's budget.
+type budgetFlag patterns.Budget
+
+func (*budgetFlag) String() string { return "" }
+func (*budgetFlag) Type() string   { return "KEY=VALUE" }
+
+func (b *budgetFlag) Set(pairs string) error {
+	for pair := range strings.SplitSeq(pairs, ",") {
+		var (
+			err   error
+			valid bool
+		)
+		switch key, value, _ := strings.Cut(strings.TrimSpace(pair), "="); key {
+		case "usd":
+			b.USD, err = strconv.ParseFloat(value, 64)
+			valid = b.USD > 0 && !math.IsInf(b.USD, 0)
+		case "calls":
+			b.Calls, err = strconv.Atoi(value)
+			valid = b.Calls > 0
+		case "time":
+			b.Time, err = time.ParseDuration(value)
+			valid = b.Time > 0
+		}
+		if err != nil || !valid {
+			return errors.New("write usd=5, calls=100 or time=30m, with a value above zero")
+		}
+	}
+	return nil
 }
