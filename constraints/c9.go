@@ -64,20 +64,25 @@ func checkBlocking(p *pass, at *yamltree.Node, behaviour hookscript.Behaviour) (
 		message string
 		set     versions.Set
 	)
+	severity, places := diag.Error, behaviour.Blocks
+	understood := !behaviour.Stateful && !behaviour.Shared
 	switch {
 	case behaviour.Guarded:
 		return false
 	case behaviour.Always:
 		message, set = "this hook blocks every stop and never looks at stop_hook_active, so the turn cannot end by itself", p.Holds(StopBlockRepeats)
-	case len(behaviour.Blocks) > 0 && !behaviour.Stateful:
+	case len(behaviour.Blocks) > 0 && understood:
 		message, set = "this hook never looks at stop_hook_active, so it blocks again and again while its condition lasts", p.Holds(StopBlockRepeats)
 	case behaviour.AddsContext:
 		message, set = "this hook continues the turn with additionalContext at every stop, and never looks at stop_hook_active", p.Holds(StopContextContinues)
+	case len(behaviour.Mishaps) > 0 && understood:
+		message, set = "this hook blocks when it cannot do its work, and never looks at stop_hook_active, so it would then block every stop", p.Holds(StopBlockRepeats)
+		severity, places = diag.Warning, behaviour.Mishaps
 	default:
 		return false
 	}
-	finding := p.report(endlessBlock, at.Mistake(message, "read the hook's input, and exit 0 when stop_hook_active is true")).on(set).about(at.Text)
-	for _, line := range behaviour.Blocks {
+	finding := p.report(endlessBlock, at.Mistake(message, "read the hook's input, and exit 0 when stop_hook_active is true")).as(severity).on(set).about(at.Text)
+	for _, line := range places {
 		if line.File != "" {
 			finding.see(line.Position, "it blocks here")
 		}

@@ -42,12 +42,16 @@ type Behaviour struct {
 	// Blocks are the places where it refuses to let the turn end, and Always reports that nothing can avoid one of them.
 	Blocks []Line
 	Always bool
+	// Mishaps are the places where it blocks only because it cannot do its work, as when a program is missing.
+	Mishaps []Line
 	// AddsContext reports that it always answers with hookSpecificOutput.additionalContext.
 	AddsContext bool
 	// Guarded reports that it looks at stop_hook_active.
 	Guarded bool
 	// Stateful reports that it writes files, reads the transcript or runs code that could not be read, so it may count rounds itself.
 	Stateful bool
+	// Shared reports that it also serves an event other than a stop, to which its blocks may belong.
+	Shared bool
 	// Says is the literal text that it prints.
 	Says []Line
 }
@@ -101,16 +105,30 @@ type reader struct {
 	Place
 	Behaviour
 	seen []string
+	// statusLost reports that the exit status of what is being read does not become the hook's.
+	statusLost bool
 }
 
-var patterns = sync.OnceValue(func() (p struct{ block, exit, branch, state, output, comment *regexp.Regexp }) {
+type patternSet struct {
+	block, exit, exitsWithMain, returnsTwo, branch, state, startsProgram, ownFolder, output, pythonImport, otherEvent, trouble, handler, parsesInput *regexp.Regexp
+}
+
+var patterns = sync.OnceValue(func() (p patternSet) {
 	p.block = regexp.MustCompile(`decision\\?["']?\]?\s*[:=]>?\s*\\?["']block`)
 	p.exit = regexp.MustCompile(`\b(exit|Exit|SystemExit)\s*\(?\s*2\b|exitCode\s*=\s*2\b`)
-	p.branch = regexp.MustCompile(`\b(if|unless|while|for|switch|match|case|except|catch|def|function)\b|\?|&&|\|\||=>`)
-	p.state = regexp.MustCompile(`(?i)write_?(file|text)|appendFile|open\([^)]*["'][wa]|unlink|\.remove\(|\.touch\(|sqlite|spawn|subprocess|` +
+	p.exitsWithMain = regexp.MustCompile(`[eE]xit\(\s*(await )?main\(`)
+	p.returnsTwo = regexp.MustCompile(`\breturn 2;?\s*$`)
+	p.branch = regexp.MustCompile(`\b(if|elif|else|unless|while|for|switch|match|case|except|catch|def|function)\b|\?|&&|\|\||=>|\(\)\s*\{`)
+	p.state = regexp.MustCompile(`(?i)write_?(file|text)|appendFile|open\([^)]*["'][wa]|unlink|\.remove\(|\.touch\(|mkdir|makedirs|sqlite|transcript|` +
 		`(require|import)\(["'.\x60]*[^"')]*[./]|from\s+["']?\.|import\(|sys\.path`)
+	p.startsProgram = regexp.MustCompile(`spawn|subprocess|execSync|execFile`)
+	p.ownFolder = regexp.MustCompile(`__file__|__dirname|import\.meta|PLUGIN_ROOT|\.claude`)
 	p.output = regexp.MustCompile(`print|console\.|std(out|err)|systemMessage|reason|puts`)
-	p.comment = regexp.MustCompile(`^\s*(#|//|/?\*)`)
+	p.pythonImport = regexp.MustCompile(`^\s*(?:from|import)\s+(\w+)`)
+	p.otherEvent = regexp.MustCompile(`(?i)(pre|post)[-_]?tool|user[-_]?prompt[-_]?submit|tool_input|tool_name`)
+	p.trouble = regexp.MustCompile(`(?i)command -v|\bwhich[ (]+\S+\s*[>&)]|\busage\s*[:(]|not installed|ImportError`)
+	p.handler = regexp.MustCompile(`\b(except|catch)\b`)
+	p.parsesInput = regexp.MustCompile(`json\.load|JSON\.parse|JSONDecodeError`)
 	return p
 })
 
@@ -147,40 +165,35 @@ func (r *reader) script(name string, conditional bool) {
 	}
 }
 
-func (r *reader) block(at Line, conditional bool) {
+func (r *reader) block(source *diag.Source, at Line, conditional bool) {
+	if conditional && isMishap(source, at.Line) {
+		r.Mishaps = append(r.Mishaps, at)
+		return
+	}
 	r.Blocks, r.Always = append(r.Blocks, at), r.Always || !conditional
 }
 
-// other reads a script in any other language, line by line.
-func (r *reader) other(source *diag.Source, conditional bool) {
-	p, number := patterns(), 0
-	for text := range strings.Lines(source.Text) {
-		if number++; p.comment.MatchString(text) {
-			continue
+// isMishap reports whether the nearest branch above a line is about a missing program, wrong usage or unreadable input.
+func isMishap(source *diag.Source, line int) bool {
+	const reach, longestLine = 4, 500
+	p := patterns()
+	for n := line; n > max(line-reach, 0) && len(source.Line(n)) <= longestLine; n-- {
+		text := source.Line(n)
+		if p.trouble.MatchString(text) {
+			return true
 		}
-		at := Line{diag.Position{File: source.Name, Line: number, Column: 1}, text}
-		conditional = conditional || p.branch.MatchString(withoutStrings(text))
-		r.Guarded = r.Guarded || mentionsGuard(text)
-		r.Stateful = r.Stateful || p.state.MatchString(text) || strings.Contains(text, "transcript")
-		if p.block.MatchString(text) || p.exit.MatchString(text) {
-			r.block(at, conditional)
-		}
-		if p.output.MatchString(text) {
-			r.Says = append(r.Says, at)
+		if code := withoutStrings(text); p.handler.MatchString(code) {
+			return p.parsesInput.MatchString(source.Line(max(n-2, 1)) + source.Line(max(n-1, 1)) + text)
+		} else if p.branch.MatchString(code) {
+			break
 		}
 	}
+	return false
 }
 
-func withoutStrings(line string) string {
-	var b strings.Builder
-	for i, part := range strings.FieldsFunc(" "+line, func(r rune) bool { return r == '"' || r == '\'' }) {
-		if i%2 == 0 {
-			b.WriteString(part + " ")
-		}
-	}
-	return b.String()
-}
-
-func mentionsGuard(text string) bool {
-	return strings.Contains(text, "stop_hook_active") || strings.Contains(text, "stopHookActive")
+// note records what a line of code, in any language, shows of the hook as a whole.
+func (r *reader) note(line string) {
+	r.Guarded = r.Guarded || strings.Contains(line, "stop_hook_active") || strings.Contains(line, "stopHookActive") || strings.Contains(line, "StopHookActive")
+	r.Stateful = r.Stateful || strings.Contains(line, "transcript")
+	r.Shared = r.Shared || patterns().otherEvent.MatchString(line)
 }

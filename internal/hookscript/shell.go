@@ -19,11 +19,14 @@ func (r *reader) shell(source *diag.Source, conditional bool) {
 	}
 	for line := range strings.Lines(source.Text) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			r.Guarded, r.Stateful = r.Guarded || mentionsGuard(line), r.Stateful || strings.Contains(line, "transcript")
+			r.note(line)
 		}
 	}
+	lost, inherited := lostStatuses(file, source.Text), r.statusLost
+	defer func() { r.statusLost = inherited }()
 	walk(file, func(call *syntax.CallExpr, statement *syntax.Stmt, inBranch bool) {
 		argv := words(call)
+		r.statusLost = inherited || lost[call]
 		at := Line{diag.Position{File: source.Name, Line: int(call.Pos().Line()), Column: 1}, strings.Join(argv[1:], " ") + heredoc(statement)}
 		r.command(source, argv, at, writesFile(statement), conditional || inBranch)
 		// Whatever comes after a way out may not be reached.
@@ -36,12 +39,12 @@ func (r *reader) command(source *diag.Source, argv []string, at Line, redirected
 	switch name := path.Base(argv[0]); {
 	case redirected || slices.Contains([]string{"touch", "rm", "mv", "tee", "mkdir"}, name):
 		r.Stateful = true
-	case name == "exit" && at.Text == "2":
-		r.block(at, conditional)
+	case name == "exit" && at.Text == "2" && !r.statusLost:
+		r.block(source, at, conditional)
 	case name == "echo" || name == "printf" || name == "cat" || name == "jq":
 		r.Says = append(r.Says, at)
 		if patterns().block.MatchString(at.Text) {
-			r.block(at, conditional || name == "jq" && strings.Contains(at.Text, "if "))
+			r.block(source, at, conditional || name == "jq" && strings.Contains(at.Text, "if "))
 		}
 		r.AddsContext = r.AddsContext || !conditional && strings.Contains(at.Text, "hookSpecificOutput") && strings.Contains(at.Text, "additionalContext")
 	case len(argv) > 2 && isInterpreter(name) && (argv[1] == "-c" || argv[1] == "-e") && source.Name == "":
@@ -97,6 +100,43 @@ func walk(file *syntax.File, visit func(call *syntax.CallExpr, statement *syntax
 		})
 	}
 	descend(file, false)
+}
+
+// lostStatuses returns the commands whose exit status is not the script's: a pipe, an || or a later command replaces it.
+func lostStatuses(file *syntax.File, text string) map[*syntax.CallExpr]bool {
+	lost := map[*syntax.CallExpr]bool{}
+	if strings.Contains(text, "$?") || strings.Contains(text, "pipefail") {
+		return lost
+	}
+	var lose func(node syntax.Node, inSubshell bool)
+	lose = func(root syntax.Node, inSubshell bool) {
+		syntax.Walk(root, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.FuncDecl:
+				return false
+			case *syntax.Subshell, *syntax.CmdSubst:
+				if !inSubshell {
+					lose(node, true)
+					return false
+				}
+			case *syntax.CallExpr:
+				if len(node.Args) > 0 && (inSubshell || !slices.Contains([]string{"exit", "exec", "source", "."}, node.Args[0].Lit())) {
+					lost[node] = true
+				}
+			}
+			return true
+		})
+	}
+	stopsAtFailure := strings.Contains(text, "set -e") || strings.Contains(text, "sh -e") || strings.Contains(text, "errexit")
+	for i, statement := range file.Stmts {
+		if binary, isBinary := statement.Cmd.(*syntax.BinaryCmd); isBinary && binary.Op != syntax.AndStmt {
+			lose(binary.X, false)
+		}
+		if statement.Background || i+1 < len(file.Stmts) && !stopsAtFailure {
+			lose(statement, false)
+		}
+	}
+	return lost
 }
 
 func alwaysSucceeds(statement *syntax.Stmt) bool {
