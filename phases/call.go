@@ -41,6 +41,9 @@ type Call struct {
 // USD returns what all the call's tries cost.
 func (c *Call) USD() float64 { return c.cost.usd() }
 
+// unstarted reports whether its current try waits, or was withdrawn while it did.
+func (c *Call) unstarted() bool { return c.Node.Status == Queued || c.Node.Status == Skipped }
+
 // callSpec is what a phase asks of a worker.
 type callSpec struct {
 	worker string

@@ -66,7 +66,7 @@ func (s *State) Report() Report {
 		switch {
 		case node.Kind == PhaseNode:
 			report.Phases[node.Name] = node.Report()
-		case node.Kind == CallNode && (node.Status != Queued || node.Call.Number > 1):
+		case node.Kind == CallNode && (!node.Call.unstarted() || node.Call.Number > 1):
 			report.Calls = append(report.Calls, node.Call.Report())
 		}
 	}
@@ -82,7 +82,7 @@ func (c *Call) Report() CallReport {
 		ID: c.ID, Phase: c.Phase, Worker: c.Worker.Name, Round: c.Round, Item: c.Node.Item, Status: c.Node.Status,
 		Verdict: jsonvalue.Field[string](c.Result, "verdict"), Tries: c.Number, USD: c.USD(), Origin: c.Origin,
 	}
-	if c.Node.Status == Queued {
+	if c.unstarted() {
 		report.Tries--
 	}
 	if c.Result == nil && len(c.Failures) > 0 {

@@ -40,6 +40,13 @@ type SwarmRun struct {
 	timeBefore time.Duration
 	// tiers holds the copies of roles that run on a model of the Lead's choice.
 	tiers map[[2]string]*patterns.Worker
+	open  []openTurn
+}
+
+// openTurn is a turn whose call is queued or under way.
+type openTurn struct {
+	*swarm.Turn
+	call *Call
 }
 
 func (s *State) swarm(p *patterns.Phase, f frame, finish then) {
@@ -60,23 +67,47 @@ func (s *State) swarm(p *patterns.Phase, f frame, finish then) {
 
 func (s *State) takeTurns(run *SwarmRun) {
 	for _, turn := range run.Due(s.usage(run)) {
-		f, spec := s.turnCall(run, turn)
+		f, spec := s.turnCall(run, &turn)
 		s.call(spec, f, func(end ending) {
 			// Through the agenda, since a call that cannot be made ends before its siblings have begun.
 			s.agenda = append(s.agenda, func() { s.endTurn(run, turn, end) })
 		})
 	}
+	s.reviewQueued(run)
 	if outcome := run.Outcome(); outcome != nil {
 		s.endSwarm(run, outcome)
 	}
 }
 
-func (s *State) turnCall(run *SwarmRun, turn swarm.Turn) (frame, callSpec) {
+// reviewQueued looks again at the turns that wait for a job or for budget, since the team has moved on.
+func (s *State) reviewQueued(run *SwarmRun) {
+	run.open = slices.DeleteFunc(run.open, func(turn openTurn) bool { return turn.call.Node.Status.Finished() })
+	for _, turn := range run.open {
+		if turn.call.Node.Status != Queued {
+			continue
+		}
+		if why := run.Unwanted(turn.Turn); why != "" {
+			turn.call.Node.Reason = why
+			s.closeCall(turn.call, Skipped, ending{})
+		} else if turn.Part == swarm.LeadPart && !turn.call.urgent && run.LeadIsAwaited() {
+			turn.call.urgent = true
+			s.enqueue(turn.call) // Its place in the other queue is passed over once it has started.
+		}
+	}
+}
+
+func (s *State) turnCall(run *SwarmRun, turn *swarm.Turn) (frame, callSpec) {
 	f, p := run.frame, run.frame.parent.Phase
 	f.itemLabel, f.policy.OnError = turn.Agent, patterns.Fail
 	spec := callSpec{
 		prefix: fmt.Sprintf("/%s#%d", turn.Agent, turn.Number), extra: jsonvalue.Object{"swarm": turn.View},
-		adjust: func(call *Call) { call.Part, call.Files, call.urgent = turn.Part, turn.Files, turn.Urgent },
+		adjust: func(call *Call) {
+			call.Part, call.Files, call.urgent = turn.Part, turn.Files, turn.Urgent
+			if turn.Part == swarm.AgentPart {
+				call.Delay, call.Worker = time.Duration(turn.Failures)*firstBackOff, run.onTier(call.Worker, turn.Tier)
+			}
+			run.open = append(run.open, openTurn{turn, call})
+		},
 	}
 	switch turn.Part {
 	case swarm.LeadPart:
@@ -88,9 +119,6 @@ func (s *State) turnCall(run *SwarmRun, turn swarm.Turn) (frame, callSpec) {
 		// An agent's next turn is its retry: it is told what went wrong, and the detector counts.
 		if p.Retries == nil {
 			f.policy.Retries = new(0)
-		}
-		spec.adjust = func(call *Call) {
-			call.Part, call.Delay, call.Worker = turn.Part, time.Duration(turn.Failures)*firstBackOff, run.onTier(call.Worker, turn.Tier)
 		}
 	}
 	return f, spec
@@ -114,6 +142,8 @@ func (s *State) endTurn(run *SwarmRun, turn swarm.Turn, end ending) {
 		run.cost += end.call.cost
 	}
 	switch {
+	case end.call != nil && end.call.Node.Status == Skipped:
+		run.Withdraw(turn)
 	case end.output == nil && end.call != nil && turn.Part != swarm.LeadPart:
 		run.Fail(turn, end.call.Node.Reason)
 	case end.output == nil:
@@ -194,6 +224,8 @@ func (s *State) CanHear(text string) error {
 		return fmt.Errorf("the run is %s, so nobody would hear it", s.Status())
 	case len(s.swarms) == 0 && !s.swarmAhead():
 		return errors.New("only a swarm takes messages, and this run has none to come")
+	case len(s.swarms) > 0 && !slices.ContainsFunc(s.swarms, (*SwarmRun).CanHear):
+		return errors.New("the Lead has no call left in which to read it")
 	}
 	return nil
 }

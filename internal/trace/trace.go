@@ -78,12 +78,12 @@ func Line(out *console.Stream, node *phases.Node) string {
 // Detail says how a node went, without its name.
 func Detail(node *phases.Node) string {
 	switch {
-	case node.Kind == phases.CallNode:
+	case node.Kind == phases.CallNode && node.Status != phases.Skipped:
 		return diag.OneLine(callDetail(node))
-	case node.Kind != phases.PhaseNode:
-		return ""
 	case node.Status == phases.Skipped:
 		return diag.OneLine("skipped: " + node.Reason)
+	case node.Kind != phases.PhaseNode:
+		return ""
 	}
 	detail := heading(node.Phase)
 	if outcome := phaseOutcome(node); outcome != "" {

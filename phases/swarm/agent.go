@@ -56,10 +56,12 @@ type Agent struct {
 	iterations, barren, failures int
 	// busy says that a turn is under way, checkDue that its work awaits the check, and listed that it is in Team.awake.
 	busy, checkDue, listed, halted bool
+	// midErrand says that it is idle, but has yet to see the file that it asked for or why it was refused.
+	midErrand bool
 }
 
 func (a *Agent) wantsTurn() bool {
-	return !a.busy && (a.Status == Working || a.Status == Idle && !a.halted && len(a.inbox) > 0)
+	return !a.busy && (a.Status == Working || a.Status == Idle && !a.halted && (len(a.inbox) > 0 || a.midErrand))
 }
 
 // refresh starts the detectors anew.
@@ -164,6 +166,7 @@ func (t *Team) agentAnswered(agent *Agent, turn Turn, result jsonvalue.Object) {
 		outcome = "refused: " + refusals.Error()
 	}
 	agent.remember(jsonvalue.Text(action), outcome)
+	agent.midErrand = turn.task == nil && (agent.read != nil || refusals != nil)
 	if agent.Status == ShutDown || agent.givenAtTurn != agent.given {
 		return
 	}
@@ -198,7 +201,7 @@ func (t *Team) agentFailed(agent *Agent, turn Turn, reason string) {
 func (t *Team) halt(agent *Agent, why string, lost bool) {
 	told := event{kind: agentIdle, agent: agent.ID, content: "Forced idle: " + why, more: jsonvalue.Object{"forced": true}}
 	if task := agent.assignment; task != nil {
-		task.Feedback, task.lost, told.more["task_id"] = why, lost, task.ID
+		task.Feedback, task.lost, told.more["task_id"] = why, task.lost || lost, task.ID
 		t.Board.set(task, Failed)
 	}
 	agent.halted = true

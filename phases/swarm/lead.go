@@ -111,7 +111,7 @@ func (t *Team) leadTurn(usage Usage) Turn {
 	if l.closing {
 		t.addMaterial(view)
 	}
-	turn := Turn{Part: LeadPart, Agent: LeadID, Number: l.turns, View: view, Urgent: l.hasEvent(humanInput) || l.hasEvent(checkpoint)}
+	turn := Turn{Part: LeadPart, Agent: LeadID, Number: l.turns, View: view, Urgent: t.LeadIsAwaited()}
 	l.events, l.refused, l.read = nil, nil, nil
 	return turn
 }

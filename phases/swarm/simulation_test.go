@@ -81,7 +81,7 @@ func (e *erratic) result(try phases.Try) object {
 func (e *erratic) step() {
 	e.now = e.now.Add(time.Duration(e.rng.IntN(20)) * time.Second)
 	switch roll := e.rng.IntN(100); {
-	case roll < 3:
+	case roll < 3 && e.state.CanHear("More.") == nil:
 		e.said = append(e.said, e.unique())
 		e.say(jsonvalue.Text(e.said[len(e.said)-1]))
 		return
@@ -138,7 +138,7 @@ func (e *erratic) requireNothingLost(t *testing.T) {
 	}
 	require.Equal(t, delivered["lead"], e.mail["lead"])
 	endedFreely := (team.ClosedBy == "done" || team.ClosedBy == "idle") && team.Outcome().Failure == "" &&
-		len(e.state.Report().Calls) < e.state.Plan().WorstCase().Calls
+		len(e.state.Root().Children[0].Children) < e.state.Plan().WorstCase().Calls
 	if endedFreely {
 		require.False(t, waiting["lead"], "the Lead has unread mail")
 		require.Equal(t, e.said, e.mail["person"])

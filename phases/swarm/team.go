@@ -57,7 +57,7 @@ const (
 	CheckPart Part = "check"
 )
 
-// Turn is one call that is due. It must end in Team.Answer or Team.Fail.
+// Turn is one call that is due. It must end in Team.Answer, Team.Fail or Team.Withdraw.
 type Turn struct {
 	Part Part
 	// Agent is LeadID or an agent's id, and Number counts its turns.
@@ -167,12 +167,42 @@ func (t *Team) Fail(turn Turn, reason string) {
 	}
 }
 
+// Unwanted says why a turn whose call has not started should no longer be paid for, or "" if it still should.
+func (t *Team) Unwanted(turn *Turn) string {
+	switch agent := t.byID[turn.Agent]; {
+	case turn.Part == LeadPart:
+		return ""
+	case t.lead.lost != "":
+		return "the Lead is lost"
+	case agent.Status == ShutDown:
+		return "the agent was shut down"
+	case agent.givenAtTurn != agent.given:
+		return "the agent's task has changed"
+	case turn.Part == AgentPart && t.lead.spent && t.ClosedBy != "calls": // That limit has counted the turn already.
+		return "the team's limit of " + t.ClosedBy + " is reached"
+	}
+	return ""
+}
+
+// Withdraw takes back an unwanted turn. What it was to be handed stays unread.
+func (t *Team) Withdraw(turn Turn) { t.endTurn(turn) }
+
 func (t *Team) endTurn(turn Turn) *Agent {
 	agent := t.byID[turn.Agent]
 	t.busy--
 	agent.busy = false
 	t.wake(agent)
 	return agent
+}
+
+// CanHear reports whether the Lead can have another turn, and so read a message.
+func (t *Team) CanHear() bool {
+	return t.lead.lost == "" && (!t.lead.closing || t.calls < t.config.Limits.Calls)
+}
+
+// LeadIsAwaited reports whether the Lead has an event that must not wait for the agents' turns to end.
+func (t *Team) LeadIsAwaited() bool {
+	return t.lead.hasEvent(humanInput) || t.lead.hasEvent(checkpoint)
 }
 
 // Hear passes a person's message to the Lead.

@@ -41,7 +41,7 @@ function header(run) {
       h('span.tag', modeName(run.mode)),
       h('span.muted.mono.wide', { title: `Started ${when(run.created)}` }, run.run)),
     facts(
-      ['Calls', h('a', { href: link({ at: 'calls' }), title: 'List every call' }, number(run.tally.calls - (run.tally.by.queued ?? 0)))],
+      ['Calls', h('a', { href: link({ at: 'calls' }), title: 'List every call' }, number(run.tally.calls - (run.tally.by.queued ?? 0) - (run.tally.by.skipped ?? 0)))],
       isReal && !run.hosted && ['Cost', usd(spent.usd ?? 0), budget.usd && cap(usd(budget.usd))],
       isReal && ['Time', duration(ms), budget.time_ns && cap(duration(budget.time_ns / 1e6))]));
 }
