@@ -50,3 +50,16 @@ func TestSuggest(t *testing.T) {
 	}
 	assert.Equal(t, "remove it", diag.Suggest("a", nil))
 }
+
+func TestCommandsToACILogStayText(t *testing.T) {
+	for text, want := range map[string]string{
+		"::error::x":                         `\::error::x`,
+		"a\r\n \t::Set-Output name=a::":      "a\n \t\\::Set-Output name=a::",
+		"a ###[error]b ##vso[task.x]":        `a ###\[error]b ##vso\[task.x]`,
+		"## [Title]\n::std::map a::error::b": "## [Title]\n::std::map a::error::b",
+	} {
+		assert.Equal(t, want, diag.Printable(text))
+		assert.Equal(t, want, diag.Printable(want), "escaping twice changes nothing")
+	}
+	assert.Equal(t, ` \::error x::y ::error::z`, diag.OneLine("\n::error\nx::y\n::error::z"))
+}

@@ -57,8 +57,10 @@ func characterOffset(text string, n int) int {
 }
 
 // Printable makes other people's text safe for a terminal: control characters, which could move the cursor or
-// reorder the line, are shown as escapes. Line breaks and tabs stay.
-func Printable(text string) string {
+// reorder the line, are shown as escapes. Line breaks and tabs stay. Commands to a CI log are escaped too.
+func Printable(text string) string { return inertInLogs(withoutControls(text)) }
+
+func withoutControls(text string) string {
 	if !strings.ContainsFunc(text, unsafeInTerminal) {
 		return text
 	}
@@ -77,7 +79,7 @@ var spacesForBreaks = strings.NewReplacer("\n", " ", "\t", " ")
 
 // OneLine is Printable with line breaks and tabs turned into spaces.
 func OneLine(text string) string {
-	return spacesForBreaks.Replace(Printable(text))
+	return inertInLogs(spacesForBreaks.Replace(withoutControls(text)))
 }
 
 func unsafeInTerminal(r rune) bool {

@@ -10,6 +10,8 @@ import (
 	"io"
 	"math"
 	"strconv"
+
+	"hubspoke/internal/diag"
 )
 
 // Object is a JSON object.
@@ -134,8 +136,9 @@ func List[T any](items []T) []any {
 
 // Write prints a command's result, or a file that people may read, as indented JSON.
 func Write[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	_, err := io.WriteString(w, Printable(Indent(value))+"\n")
+	return err
 }
+
+// Printable returns the same JSON, spelt so that a CI log finds no command in its strings.
+func Printable(encoded string) string { return diag.EscapeLogMarkers(encoded, `\u005b`) }

@@ -10,7 +10,7 @@ import (
 )
 
 // Stream writes what Encode returns or, with an indent, what Indent does, each later line after the prefix. It holds
-// one scalar at a time: outputs share their parts, so their text can be far larger than they are. Errors stay in w.
+// one scalar at a time: outputs share their parts, so their text can be far larger than they are. It is Printable, and errors stay in w.
 func Stream(w *bufio.Writer, value any, prefix, indent string) {
 	s := &streamer{w: w, indent: indent, colon: ":"}
 	s.encoder = json.NewEncoder(&s.scalar)
@@ -62,5 +62,5 @@ func (s *streamer) value(value any, margin string) {
 	if err := s.encoder.Encode(value); err != nil {
 		panic(err)
 	}
-	_, _ = s.w.Write(bytes.TrimSuffix(s.scalar.Bytes(), []byte("\n")))
+	s.text(Printable(strings.TrimSuffix(s.scalar.String(), "\n")))
 }

@@ -15,10 +15,10 @@ import (
 func WriteJSON(out io.Writer, report runner.Report, exchanges []Exchange) error {
 	output, calls := report.Output, report.Calls
 	report.Output, report.Calls = nil, nil
-	rest := jsonvalue.Indent(struct {
+	rest := jsonvalue.Printable(jsonvalue.Indent(struct {
 		runner.Report
 		Prompts []Exchange `json:"prompts,omitempty"`
-	}{report, exchanges})
+	}{report, exchanges}))
 	w := bufio.NewWriterSize(out, bufferSize)
 	fill := func(field string, value any) {
 		key := "\n  \"" + field + "\": "
