@@ -14,6 +14,9 @@ func (s *State) gate(p *patterns.Phase, f frame, finish then) {
 		node.Decided = &decided
 		end := follow(node, decision, decided)
 		end.output, end.seen = &Output{Value: jsonvalue.Object{"choice": decided.Choice, "comment": decided.Comment}}, f.seen
+		if end.signal == patterns.Fail {
+			node.seen = f.seen
+		}
 		finish(end)
 	}
 	switch decision.By {

@@ -65,6 +65,8 @@ type Node struct {
 	// Question and Decided are set for a gate, or a cycle that asked. Only a person is put a Question.
 	Question *Question
 	Decided  *Decided
+	// seen is what a gate that ended the run was handed.
+	seen []Handed
 	// StoppedBy is set for a cycle that has stopped.
 	StoppedBy string
 	Swarm     *SwarmRun

@@ -12,7 +12,9 @@ type Report struct {
 	Reason  string `json:"reason,omitempty"`
 	// Output is that of the last phase that finished, or nil.
 	Output jsonvalue.Object `json:"output"`
-	USD    float64          `json:"usd"`
+	// About is what that phase saw, by id, if it is a gate.
+	About jsonvalue.Object `json:"about,omitzero"`
+	USD   float64          `json:"usd"`
 	// Calls has a row for each call that was started, in plan order.
 	Calls []CallReport `json:"calls"`
 	// Phases holds the last visit of each phase.
@@ -61,6 +63,9 @@ func (s *State) Report() Report {
 	}
 	if len(s.latest) > 0 {
 		report.Output = s.latest[len(s.latest)-1].Value
+	}
+	if len(s.latest) > 1 {
+		report.About = Values(s.latest[:len(s.latest)-1])
 	}
 	for node := range s.root.All() {
 		switch {

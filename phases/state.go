@@ -171,10 +171,21 @@ func (s *State) finish(end ending) {
 	switch {
 	case end.signal == patterns.Fail:
 		s.root.Status = StatusFailed
+		s.endAtGate(end.reason)
 	case s.lost:
 		s.root.Status = Partial
 	default:
 		s.root.Status = Done
+	}
+}
+
+// endAtGate makes a gate that ended the run its last word, however deeply it is nested.
+func (s *State) endAtGate(reason string) {
+	for node := range s.root.All() {
+		if node.Kind == PhaseNode && node.Phase.Verb == patterns.Gate && node.Decided != nil && node.Reason == reason {
+			s.latest = append(without(node.seen, node.Phase.ID), Handed{node.Phase.ID, node.Output})
+			return
+		}
 	}
 }
 

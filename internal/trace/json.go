@@ -10,25 +10,30 @@ import (
 	"hubspoke/phases"
 )
 
-// WriteJSON writes a run's report, with any exchanges. The output and the calls grow with the run, so they are
+// WriteJSON writes a run's report, with any exchanges. The outputs and the calls grow with the run, so they are
 // streamed into the places that the rest leaves for them.
 func WriteJSON(out io.Writer, report runner.Report, exchanges []Exchange) error {
-	output, calls := report.Output, report.Calls
-	report.Output, report.Calls = nil, nil
+	output, about, calls := report.Output, report.About, report.Calls
+	if report.Output, report.Calls = nil, nil; about != nil {
+		report.About = jsonvalue.Object{}
+	}
 	rest := jsonvalue.Printable(jsonvalue.Indent(struct {
 		runner.Report
 		Prompts []Exchange `json:"prompts,omitempty"`
 	}{report, exchanges}))
 	w := bufio.NewWriterSize(out, bufferSize)
-	fill := func(field string, value any) {
+	fill := func(field, placeholder string, value any) {
 		key := "\n  \"" + field + "\": "
-		before, after, _ := strings.Cut(rest, key+"null")
+		before, after, _ := strings.Cut(rest, key+placeholder)
 		_, _ = w.WriteString(before + key) // Flush reports any error.
 		jsonvalue.Stream(w, value, "  ", "  ")
 		rest = after
 	}
-	fill("output", output)
-	fill("calls", rows(calls))
+	fill("output", "null", output)
+	if about != nil {
+		fill("about", "{}", about)
+	}
+	fill("calls", "null", rows(calls))
 	_, _ = w.WriteString(rest + "\n")
 	return w.Flush()
 }
