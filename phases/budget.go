@@ -115,7 +115,7 @@ func (s *scheduler) dispatch(expectMore bool) []Try {
 		queue.Pop()
 		s.underWay++
 		s.reserved += allowance
-		call.MaxUSD, call.Timeout = allowance.usd(), call.policy.Timeout
+		call.MaxUSD, call.Timeout, call.Metered = allowance.usd(), call.policy.Timeout, s.limits.Metered
 		// A program is stopped when the run's time is up. A model call may finish, since it is paid for.
 		if budget := s.limits.Budget.Time; budget > 0 && call.Worker.Kind != patterns.PromptWorker {
 			call.Timeout = min(call.Timeout, budget-s.spent.time)

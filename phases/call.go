@@ -25,6 +25,8 @@ type Call struct {
 	Try
 	Result jsonvalue.Object
 	Origin Origin
+	// Metered says that the driver which started its last try was.
+	Metered bool
 	// Failures are the tries that gave no valid answer.
 	Failures []Failed
 

@@ -13,7 +13,9 @@ import (
 
 	"hubspoke/internal/bundle"
 	"hubspoke/internal/journal"
+	"hubspoke/internal/prompt"
 	"hubspoke/internal/runner"
+	"hubspoke/internal/trace"
 	"hubspoke/phases"
 )
 
@@ -137,6 +139,31 @@ func TestHooksLetGoOfARunThatATerminalTakesOver(t *testing.T) {
 	assert.Contains(t, writer.notifies("completed", "").ToUser, "taken over")
 	assert.Zero(t, c.agent("review-style").reply)
 	assert.Equal(t, phases.Running, c.calls()[0].Status)
+}
+
+func TestAJournalGivesBackThePromptThatEachDriverSent(t *testing.T) {
+	c := started(t, `
+name: judged
+description: Two judges.
+input: {brief: string}
+workers: {judge: {prompt: Judge.}}
+phases:
+  - {id: first, gate: llm, by: judge, ask: "Good?", choices: [good, bad]}
+  - {id: second, gate: llm, by: judge, ask: "Sure?", choices: [good, bad]}`, "x")
+	judge := c.agent("judged-judge").inBackground()
+	judge.says(`{"verdict": "pass", "choice": "good"}`)
+	terminal, err := runner.Open(c.store(), c.run().ID, 0)
+	require.NoError(t, err)
+	defer terminal.Close()
+	commands, err := terminal.Apply(phases.Event{Resumed: &phases.Limits{Metered: true}})
+	require.NoError(t, err)
+
+	exchanges := trace.Exchanges(terminal, "")
+	require.Len(t, exchanges, 2)
+	assert.Contains(t, exchanges[0].Prompt, "a result format of its own")
+	assert.Equal(t, prompt.Agent(commands.Start[0].Worker), exchanges[0].System)
+	assert.Equal(t, prompt.Task(commands.Start[0]), exchanges[1].Prompt)
+	assert.Equal(t, prompt.System(commands.Start[0].Request), exchanges[1].System)
 }
 
 func TestResumeAndForkNeedNoLibrary(t *testing.T) {

@@ -165,6 +165,11 @@ func (r *Run) Commit(durable bool) error {
 // `resume`, which takes a run over from them, always does.
 func (r *Run) Hosted() bool { return r.Mode == journal.Enforced && !r.State.Limits().Metered }
 
+// Dispatched reports that a call's last try was a subagent's inside Claude Code, although the run may have been taken over since.
+func (r *Run) Dispatched(call *phases.Call) bool {
+	return r.Mode == journal.Enforced && !call.Metered && (r.Hosted() || call.Node.Status != phases.Queued)
+}
+
 // Leave records that the session of a hosted run has let go of it. No process holds such a run between hooks,
 // so nothing else tells an interrupted one from one that is under way.
 func (r *Run) Leave() error {

@@ -9,6 +9,7 @@ import (
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/prompt"
+	"hubspoke/internal/runner"
 	"hubspoke/patterns"
 	"hubspoke/phases"
 )
@@ -28,11 +29,14 @@ type Exchange struct {
 }
 
 // ExchangeOf returns a call's exchange.
-func ExchangeOf(call *phases.Call, plan *patterns.Plan) Exchange {
-	exchange := Exchange{Call: call.ID, Result: call.Result, Argv: call.CommandLine(plan.Library)}
+func ExchangeOf(run *runner.Run, call *phases.Call) Exchange {
+	exchange := Exchange{Call: call.ID, Result: call.Result, Argv: call.CommandLine(run.State.Plan().Library)}
 	switch call.Worker.Kind {
 	case patterns.PromptWorker:
 		exchange.System, exchange.Prompt, exchange.Tools = prompt.System(call.Request), prompt.Task(call.Try), call.Worker.Tools
+		if run.Dispatched(call) {
+			exchange.System, exchange.Prompt = prompt.Agent(call.Worker), prompt.Dispatch(call.Try)
+		}
 	case patterns.CommandWorker:
 		exchange.Stdin = call.JSON()
 	case patterns.CheckWorker:
@@ -44,11 +48,11 @@ func ExchangeOf(call *phases.Call, plan *patterns.Plan) Exchange {
 }
 
 // Exchanges returns those of the calls with the given id, phase or worker; "" stands for all.
-func Exchanges(state *phases.State, only string) []Exchange {
+func Exchanges(run *runner.Run, only string) []Exchange {
 	var exchanges []Exchange
-	for node := range state.Root().All() {
+	for node := range run.State.Root().All() {
 		if call := node.Call; call != nil && (only == "" || only == call.ID || only == call.Phase || only == call.Worker.Name) {
-			exchanges = append(exchanges, ExchangeOf(call, state.Plan()))
+			exchanges = append(exchanges, ExchangeOf(run, call))
 		}
 	}
 	return exchanges

@@ -102,7 +102,7 @@ func exchangeOf(run *run, r *http.Request) (exchange, error) {
 	} else if node.Call == nil {
 		return exchange{}, notFound("%s is not a call", node.ID())
 	}
-	return exchange{trace.ExchangeOf(node.Call, run.State.Plan()), slices.Clone(node.Call.Failures)}, nil
+	return exchange{trace.ExchangeOf(run.Run, node.Call), slices.Clone(node.Call.Failures)}, nil
 }
 
 type namedValue struct {
