@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -27,7 +28,7 @@ func NewLetterName() string {
 	return fmt.Sprintf("%d-%s", time.Now().UnixNano(), strings.ToLower(rand.Text()[:6]))
 }
 
-// Post leaves a letter in a run's inbox, whole or not at all.
+// Post leaves a letter in a run's inbox, whole or not at all, and on disk: its sender is told that it will be read.
 func (s Store) Post(id string, letter Letter) error {
 	data, err := json.Marshal(letter.Event)
 	if err != nil {
@@ -37,10 +38,19 @@ func (s Store) Post(id string, letter Letter) error {
 		return err
 	}
 	path := filepath.Join(s.inbox(id), letter.Name)
-	if err := os.WriteFile(path+".new", data, privateFile); err != nil {
+	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, privateFile)
+	if err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path+".json")
+	_, err = file.Write(data)
+	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path+".json")
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	syncFolders(path)
+	return nil
 }
 
 // Letters returns what waits in a run's inbox, oldest first. One that cannot be read has an empty event.

@@ -146,17 +146,25 @@ func (w *Writer) Sync() error {
 	if err := w.Flush(); err != nil || !w.unsynced {
 		return err
 	}
-	if !w.syncedDirs && runtime.GOOS != "windows" { // Windows cannot sync a folder, and need not.
-		runDir := filepath.Dir(w.file.Name())
-		for _, dir := range []string{runDir, filepath.Dir(runDir)} {
-			if opened, err := os.Open(dir); err == nil {
-				_ = opened.Sync() // Some file systems refuse, and the file's own sync then has to do.
-				opened.Close()
-			}
-		}
+	if !w.syncedDirs {
+		syncFolders(w.file.Name())
 	}
 	w.unsynced, w.syncedDirs = false, true
 	return w.file.Sync()
+}
+
+// syncFolders puts a new file's name on disk, and that of its folder.
+func syncFolders(path string) {
+	if runtime.GOOS == "windows" { // It cannot sync a folder, and need not.
+		return
+	}
+	for range 2 {
+		path = filepath.Dir(path)
+		if opened, err := os.Open(path); err == nil {
+			_ = opened.Sync() // Some file systems refuse, and the file's own sync then has to do.
+			opened.Close()
+		}
+	}
 }
 
 // Close flushes the journal and lets go of the run.
