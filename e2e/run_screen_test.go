@@ -54,3 +54,42 @@ func TestRunInANarrowTerminal(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(screen, "reviews[1]"))
 	assert.Contains(t, m.callsOf("You send.")[0].Opening, `"comment": "丁寧に"`)
 }
+
+const steered = `name: steered
+description: A swarm, then a gate.
+workers:
+  lead: {command: [sh, lead.sh]}
+  hand: {command: [sh, hand.sh]}
+phases:
+  - {id: team, swarm: lead, roles: [hand]}
+  - {id: ship, gate: human, ask: "Ship it?", choices: [ship, hold]}
+`
+
+func TestWordsForTheLeadNeverAnswerAGate(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, newest, func(req mockapi.Request) mockapi.Reply { return mockapi.Structured(req, `{}`) })
+	m.installHubspoke()
+	m.write("steered.yaml", steered)
+	m.write("lead.sh", `case "$(cat)" in
+*initial_plan*) echo '{"actions": [{"type": "spawn_agent", "task_description": "Work."}]}' ;;
+*human_input*) echo '{"actions": [{"type": "interim_reply", "content": "Noted."}]}' ;;
+*) echo '{"actions": []}' ;;
+esac`)
+	m.write("hand.sh", `until [ -e finish ]; do sleep 0.1; done; echo '{"action": {"type": "idle", "response": "Finished."}}'`)
+	w := m.openTerminal("100", "50", "sh", "-c", `hubspoke run steered.yaml; echo "exit $?."; sleep 600`)
+	await := func(text string) { w.waitUntil(text, func() bool { return strings.Contains(w.screen(), text) }) }
+
+	await("takes T1")
+	w.control("send-keys", "価格 first", "Enter")
+	await("you: 価格 first")
+	await("Lead: Noted.")
+	w.control("send-keys", "ship dates matter too")
+	await("matter too")
+	m.write("finish", "")
+	await("Ctrl-D")
+	w.control("send-keys", "Enter")
+	await("Answer with one of")
+	w.control("send-keys", "hold", "Enter")
+	await("exit 0.")
+	assert.Contains(t, w.screen(), `chose "hold"`)
+}

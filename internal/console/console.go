@@ -35,6 +35,13 @@ func System() *Console {
 	}
 }
 
+// DiscardTyped drops what has been typed at the terminal and not yet read, a half-written line included.
+func (c *Console) DiscardTyped() {
+	if in, isFile := c.In.(*os.File); isFile && InForeground() {
+		_ = discardInput(in.Fd()) // It fails only where there is no terminal, and so nothing to drop.
+	}
+}
+
 // Plain returns a stream that is no terminal.
 func Plain(w io.Writer) *Stream { return &Stream{Writer: w, fd: -1} }
 

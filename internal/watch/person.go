@@ -22,7 +22,9 @@ type person struct {
 	asking *phases.Question
 	// listening says that a swarm is open to messages.
 	listening bool
-	lines     chan string
+	// invited says that the person may be typing one.
+	invited bool
+	lines   chan string
 }
 
 func (p *person) stillAsking() bool {
@@ -47,11 +49,32 @@ var consequences = map[patterns.Outcome]string{
 func (p *person) ask(question *phases.Question) {
 	out := p.console.Err
 	p.asking = question
+	p.dropMessage()
 	fmt.Fprintf(out, "\n%s\n%s %s\n", trace.About(question), trace.Mark(out, phases.Waiting), out.Paint(console.Bold, diag.Printable(question.Ask)))
 	for i, choice := range question.Choices {
 		fmt.Fprintf(out, "  %d) %s  %s\n", i+1, diag.OneLine(choice.Name), out.Paint(console.Dim, consequences[choice.Then]))
 	}
 	fmt.Fprint(out, out.Paint(console.Dim, "Type a choice or its number, then any comment. Ctrl-D leaves the run waiting."), "\n> ")
+}
+
+// dropMessage keeps words meant for a Lead from answering a gate, or from reaching the shell.
+func (p *person) dropMessage() {
+	if !p.invited {
+		return
+	}
+	p.invited = false
+	p.console.DiscardTyped()
+	select {
+	case line := <-p.lines:
+		p.notSent(line, "it came too late")
+	default:
+	}
+}
+
+func (p *person) notSent(line, why string) {
+	if strings.TrimSpace(line) != "" {
+		fmt.Fprintf(p.console.Err, "The Lead did not get your message: %s.\n", why)
+	}
 }
 
 // Typed starts reading only when there is something to hear, since a job in the background is stopped if it reads the terminal.

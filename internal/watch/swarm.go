@@ -2,7 +2,6 @@ package watch
 
 import (
 	"fmt"
-	"strings"
 
 	"hubspoke/internal/console"
 	"hubspoke/internal/trace"
@@ -32,6 +31,7 @@ func (w *Watcher) logSwarms() {
 	}
 	w.teams = open
 	w.listening = len(w.run.State.Swarms()) > 0 && !w.away && console.InForeground()
+	w.invited = w.invited || w.listening
 }
 
 // Hear takes a typed line as the answer to the open question, or else as a message to the Lead.
@@ -39,9 +39,9 @@ func (w *Watcher) Hear(line string, open bool) (event phases.Event, isEvent bool
 	if w.asking != nil || !open {
 		return w.person.Hear(line, open)
 	}
-	err := w.run.State.CanHear(line)
-	if err != nil && strings.TrimSpace(line) != "" {
-		fmt.Fprintf(&w.log, "Not sent: %v\n", err)
+	if err := w.run.State.CanHear(line); err != nil {
+		w.notSent(line, err.Error())
+		return event, false
 	}
-	return phases.Event{Said: &phases.Said{Text: line}}, err == nil
+	return phases.Event{Said: &phases.Said{Text: line}}, true
 }

@@ -188,6 +188,7 @@ func (w *Watcher) End() {
 	w.logSwarms()
 	w.logPhases()
 	w.draw(false)
+	w.dropMessage()
 }
 
 func (w *Watcher) draw(withBlock bool) {
