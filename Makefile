@@ -10,6 +10,8 @@ TEMPORAL_VERSION := 1.7.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # Packages that start goroutines, where the race detector has something to find.
 CONCURRENT := $(addprefix ./internal/,process mockapi headless journal runner hub web watch temporal lint parallel probe)
+# All that handles processes, locks and paths. `make dist` also compiles the Temporal SDK for each system, which takes minutes.
+PORTABLE := ./cmd/hubspoke ./internal/temporal/blobs
 
 BUILD_FLAGS := -trimpath -ldflags '-s -w$(if $(VERSION), -X hubspoke/internal/cli.Version=$(VERSION))'
 
@@ -45,8 +47,8 @@ lint:
 
 vet:
 	go vet -tags e2e ./...
-	GOOS=darwin go vet ./cmd/...
-	GOOS=windows go vet ./cmd/...
+	GOOS=darwin go vet $(PORTABLE)
+	GOOS=windows go vet $(PORTABLE)
 
 # Pick some with: make bench ARGS='-bench Memory'
 bench: build e2e-tools

@@ -3,13 +3,14 @@
 package bench
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"hubspoke/internal/testkit"
 
 	"github.com/stretchr/testify/require"
 )
@@ -24,8 +25,7 @@ func runArgs(shape string, n int, more ...string) []string {
 func (p project) langGraph(shape string, n int) usage {
 	node, err := exec.LookPath("node")
 	require.NoError(p.b, err)
-	script, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("HUBSPOKE_TOOLS"), "../.tools"), "langgraph", "bench.mjs"))
-	require.NoError(p.b, err)
+	script := testkit.Tool(p.b, "langgraph/bench.mjs")
 	require.NoError(p.b, os.RemoveAll(p.path("run.db")))
 	return p.measure(node, script, shape, fmt.Sprint(n), "run.db")
 }

@@ -1,6 +1,7 @@
 package constraints
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,7 +16,7 @@ import (
 )
 
 func TestManualIsCurrent(t *testing.T) {
-	golden.Check(t, "../docs/constraints.md", Manual())
+	golden.Check(t, "../docs/constraints.md", manual())
 }
 
 func TestEveryRuleInTheCodeHasAPage(t *testing.T) {
@@ -51,4 +52,20 @@ func TestEveryFactSaysHowItIsKnownAndServesARule(t *testing.T) {
 	}
 	slices.Sort(cited)
 	assert.ElementsMatch(t, ids, slices.Compact(cited))
+}
+
+// manual returns the page of the docs that lists every fact and rule.
+func manual() string {
+	table := Facts()
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Constraints and rules\n\n<!-- Generated from constraints/. Refresh it with: go test ./constraints -update -->\n\n"+
+		"What is known of Claude Code from 2.1.150 to %s, and what [`hubspoke lint`](lint.md) reports because of it. Measurements\n"+
+		"ran the real client on Linux against a scripted API. `hubspoke explain RULE` adds a bad and a good example.\n", table.Newest)
+	for _, topic := range Topics() {
+		fmt.Fprintf(&b, "\n## %s: %s\n\n%s\n%s\n| Rule | Reports |\n|---|---|\n", topic.ID, topic.Title, topic.Reason, factsTable(table.About(topic.ID)))
+		for _, rule := range topic.Rules {
+			fmt.Fprintf(&b, "| `%s` | %s. %s |\n", rule.ID, rule.Title, cell(rule.Reason))
+		}
+	}
+	return b.String()
 }

@@ -19,22 +19,6 @@ func Reference() string {
 	return b.String()
 }
 
-// Manual returns the page of the docs that lists every fact and rule.
-func Manual() string {
-	table := Facts()
-	var b strings.Builder
-	fmt.Fprintf(&b, "# Constraints and rules\n\n<!-- Generated from constraints/. Refresh it with: go test ./constraints -update -->\n\n"+
-		"What is known of Claude Code from 2.1.150 to %s, and what [`hubspoke lint`](lint.md) reports because of it. Measurements\n"+
-		"ran the real client on Linux against a scripted API. `hubspoke explain RULE` adds a bad and a good example.\n", table.Newest)
-	for _, topic := range Topics() {
-		fmt.Fprintf(&b, "\n## %s: %s\n\n%s\n%s\n| Rule | Reports |\n|---|---|\n", topic.ID, topic.Title, topic.Reason, factsTable(table.About(topic.ID)))
-		for _, rule := range topic.Rules {
-			fmt.Fprintf(&b, "| `%s` | %s. %s |\n", rule.ID, rule.Title, cell(rule.Reason))
-		}
-	}
-	return b.String()
-}
-
 func factsTable(facts []Fact) string {
 	if len(facts) == 0 {
 		return ""

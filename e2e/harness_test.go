@@ -5,7 +5,6 @@
 package e2e
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,6 +19,7 @@ import (
 	"hubspoke/internal/mockapi"
 	"hubspoke/internal/process"
 	"hubspoke/internal/sealed"
+	"hubspoke/internal/testkit"
 )
 
 // The pinned releases of Claude Code, which the Makefile installs.
@@ -56,19 +56,10 @@ func buildAndRun(m *testing.M) error {
 	return nil
 }
 
-// pinnedTool returns the path of a program that the Makefile installs, given its path inside the tools folder.
-func pinnedTool(t *testing.T, name string) string {
-	t.Helper()
-	path, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("HUBSPOKE_TOOLS"), "../.tools"), name))
-	require.NoError(t, err)
-	require.FileExists(t, path, "`make e2e` installs it")
-	return path
-}
-
 // pinnedClaude returns the path of a pinned release of Claude Code.
 func pinnedClaude(t *testing.T, version string) string {
 	t.Helper()
-	return pinnedTool(t, "claude-"+version+"/claude")
+	return testkit.Tool(t, "claude-"+version+"/claude")
 }
 
 // onOldestAndNewest runs a test on both ends of the supported range, in parallel.

@@ -15,6 +15,7 @@ import (
 
 	"hubspoke/internal/devserver"
 	"hubspoke/internal/runner"
+	"hubspoke/internal/testkit"
 )
 
 // site is a machine with the library of testdata/temporal, and a task queue of its own on a server.
@@ -42,15 +43,15 @@ func (s site) temporal(args ...string) outcome {
 }
 
 // spawn leaves hubspoke-temporal running.
-func (s site) spawn(args ...string) *devserver.Process {
+func (s site) spawn(args ...string) *testkit.Process {
 	s.t.Helper()
-	return devserver.Spawn(s.t, s.Dir, s.Env, s.argv(args)...)
+	return testkit.Spawn(s.t, s.Dir, s.Env, s.argv(args)...)
 }
 
 // worker starts one outside the project, as an operator would.
-func (s site) worker(flags ...string) *devserver.Process {
+func (s site) worker(flags ...string) *testkit.Process {
 	s.t.Helper()
-	worker := devserver.Spawn(s.t, s.Home, s.Env, s.argv(append([]string{"worker"}, flags...))...)
+	worker := testkit.Spawn(s.t, s.Home, s.Env, s.argv(append([]string{"worker"}, flags...))...)
 	worker.Says("Serving")
 	return worker
 }
@@ -82,7 +83,7 @@ func (s site) noted(text string) int {
 
 func (s site) awaitNoted(text string, count int) {
 	s.t.Helper()
-	devserver.Until(s.t, func() bool { return s.noted(text) >= count }, func() string {
+	testkit.Until(s.t, func() bool { return s.noted(text) >= count }, func() string {
 		return fmt.Sprintf("%d of %q in:\n%s", count, text, s.read("calls.log"))
 	})
 }

@@ -22,6 +22,7 @@ import (
 	"hubspoke/internal/journal"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/runner"
+	"hubspoke/internal/testkit"
 	"hubspoke/phases"
 )
 
@@ -32,7 +33,7 @@ const shortHistory = "limit.historyCount.suggestContinueAsNew=120"
 
 func TestTemporal(t *testing.T) {
 	t.Parallel()
-	server := devserver.Start(t, "..", "--dynamic-config-value", shortHistory)
+	server := devserver.Start(t, "--dynamic-config-value", shortHistory)
 	for name, test := range map[string]func(*testing.T, site){
 		"cases":     casesRunAsTheyDoLocally,
 		"model":     aModelCallIsMeteredAndReused,
@@ -251,7 +252,7 @@ func aRunWaitsForAWorker(t *testing.T, s site) {
 
 func TestTemporalRunSurvivesAWorkerAndTheServer(t *testing.T) {
 	t.Parallel()
-	server := devserver.Start(t, "..", "--db-filename", "temporal.db")
+	server := devserver.Start(t, "--db-filename", "temporal.db")
 	s := newSite(t, server)
 	first, second := s.worker("--jobs", "2"), s.worker("--jobs", "2")
 	releaseB, releaseC := s.hold("b"), s.hold("c")
@@ -268,7 +269,7 @@ func TestTemporalRunSurvivesAWorkerAndTheServer(t *testing.T) {
 	s.awaitNoted("start c", 2)
 	server.Stop(os.Kill)
 	releaseC()
-	devserver.Until(t, func() bool { return strings.Count(second.String(), " second[") == 2 }, second.String)
+	testkit.Until(t, func() bool { return strings.Count(second.String(), " second[") == 2 }, second.String)
 	second.Stop(os.Kill)
 	server.Restart()
 	s.worker()

@@ -15,6 +15,7 @@ import (
 
 	"hubspoke/internal/process"
 	"hubspoke/internal/sealed"
+	"hubspoke/internal/testkit"
 )
 
 // keyRepeat is slow enough for the client not to take two presses of Esc for its own shortcut.
@@ -47,7 +48,7 @@ func (m *machine) openTerminal(columns, rows string, argv ...string) *window {
 	m.t.Helper()
 	tmux, err := exec.LookPath("tmux")
 	if err != nil {
-		tmux = pinnedTool(m.t, "tmux-3.5a/bin/tmux")
+		tmux = testkit.Tool(m.t, "tmux-3.5a/bin/tmux")
 	}
 	w := &window{m: m, tmux: []string{tmux, "-u", "-f", "/dev/null", "-S", filepath.Join(m.Home, "tmux")}}
 	w.control(append([]string{"new-session", "-d", "-x", columns, "-y", rows}, argv...)...)
@@ -86,11 +87,7 @@ func (w *window) waitFor(text string) {
 
 func (w *window) waitUntil(what string, holds func() bool) {
 	w.m.t.Helper()
-	for deadline := time.Now().Add(commandTimeout); !holds(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			w.m.t.Fatalf("waited in vain for %s; the screen shows:\n%s", what, strings.TrimSpace(w.screen()))
-		}
-	}
+	testkit.Until(w.m.t, holds, func() string { return what + "; the screen shows:\n" + strings.TrimSpace(w.screen()) })
 }
 
 // choose waits for a question, and picks the option with the given label.

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hubspoke/internal/mockapi"
+	"hubspoke/internal/testkit"
 )
 
 // The scout works until the test lets it finish, and the publisher until it is stopped.
@@ -150,7 +151,7 @@ func newBrowserTab(t *testing.T) browserTab {
 	t.Helper()
 	home := t.TempDir()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(pinnedTool(t, "chromium")), chromedp.WindowSize(1400, 900), chromedp.StartTimeout(commandTimeout),
+		chromedp.ExecPath(testkit.Tool(t, "chromium")), chromedp.WindowSize(1400, 900), chromedp.StartTimeout(commandTimeout),
 		chromedp.NoInheritEnv, chromedp.Env("HOME="+home, "PATH=/usr/bin:/bin"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))

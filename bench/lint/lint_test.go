@@ -4,10 +4,8 @@
 package lint_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -18,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hubspoke/internal/sealed"
+	"hubspoke/internal/testkit"
 )
 
 var paragraphs = []string{
@@ -61,8 +60,7 @@ func BenchmarkLint(b *testing.B) {
 	hubspoke, err := filepath.Abs("../../bin/hubspoke")
 	require.NoError(b, err)
 	require.FileExists(b, hubspoke, "`make build` writes it")
-	claude := filepath.Join(cmp.Or(os.Getenv("HUBSPOKE_TOOLS"), "../../.tools"), "claude-2.1.358/claude")
-	require.FileExists(b, claude, "`make e2e-tools` installs it")
+	claude := testkit.Tool(b, "claude-2.1.358/claude")
 
 	for _, size := range []struct {
 		name             string

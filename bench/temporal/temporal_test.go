@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hubspoke/internal/devserver"
+	"hubspoke/internal/testkit"
 	"hubspoke/phases"
 )
 
@@ -47,7 +48,7 @@ func newCluster(b *testing.B, workers int) cluster {
 	b.Helper()
 	binary, err := filepath.Abs("../../bin/hubspoke-temporal")
 	require.NoError(b, err)
-	c := cluster{b: b, server: devserver.Start(b, "../.."), binary: binary, home: b.TempDir()}
+	c := cluster{b: b, server: devserver.Start(b), binary: binary, home: b.TempDir()}
 	// PATH has only what the stand-in needs, so no model can be reached.
 	bin := b.TempDir()
 	for _, name := range []string{"sh", "cat", "sleep"} {
@@ -63,8 +64,8 @@ func newCluster(b *testing.B, workers int) cluster {
 	return c
 }
 
-func (c cluster) worker() *devserver.Process {
-	worker := devserver.Spawn(c.b, c.home, c.env, c.binary, "worker", "--jobs", strconv.Itoa(jobsPerWorker))
+func (c cluster) worker() *testkit.Process {
+	worker := testkit.Spawn(c.b, c.home, c.env, c.binary, "worker", "--jobs", strconv.Itoa(jobsPerWorker))
 	worker.Says("Serving")
 	return worker
 }
@@ -122,13 +123,13 @@ func BenchmarkTemporalLostMachine(b *testing.B) {
 	c := newCluster(b, 0)
 	c.write("one.yaml", "name: one\ndescription: One long call.\nworkers: {w: {check: [sh, -c, 'printf x >>starts; sleep 40']}}\nphases: [{id: one, run: w}]")
 	started := func(times int64) {
-		devserver.Until(b, func() bool {
+		testkit.Until(b, func() bool {
 			info, err := os.Stat(filepath.Join(c.home, "starts"))
 			return err == nil && info.Size() >= times
 		}, c.server.String)
 	}
 	lost := c.worker()
-	devserver.Spawn(b, c.home, c.env, c.binary, "run", "one.yaml")
+	testkit.Spawn(b, c.home, c.env, c.binary, "run", "one.yaml")
 	started(1)
 	c.worker()
 	lost.Signal(syscall.SIGSTOP)
@@ -157,7 +158,7 @@ func BenchmarkTemporalWideFanOut(b *testing.B) {
 		Bytes  int `json:"historySizeBytes,string"`
 	}
 	// The listing trails the workflow, and has the sizes only of executions that have closed.
-	devserver.Until(b, func() bool {
+	testkit.Until(b, func() bool {
 		require.NoError(b, json.Unmarshal(c.output(c.server.Program, "workflow", "list", "--address", c.server.Address, "--output", "json"), &executions))
 		return len(executions) > 0 && executions[0].Events > 0
 	}, c.server.String)
