@@ -84,7 +84,7 @@ func Float(value any) (f float64, isNumber bool) {
 }
 
 // Encode returns compact JSON with sorted keys. It panics on what JSON cannot hold, which no value is.
-func Encode(value any) json.RawMessage { return encode(value, "") }
+func Encode(value any) json.RawMessage { return appendCompact(nil, value) }
 
 // Indent is Encode for people and models to read.
 func Indent(value any) string { return string(encode(value, "  ")) }

@@ -22,3 +22,12 @@ func TestStreamWritesWhatEncodeAndIndentReturn(t *testing.T) {
 		}
 	}
 }
+
+func TestEncodeAgreesWithEncodingJSON(t *testing.T) {
+	texts := Object{"é\u2028": "<&>", "": []any{-7, 0.5, nil, Object(nil), []any(nil), Object{}, []any{}, []string{"a"}}}
+	for c := range 256 {
+		text := string([]byte{'a', byte(c)})
+		texts[text] = text
+	}
+	assert.Equal(t, string(encode(texts, "")), string(Encode(texts)))
+}
