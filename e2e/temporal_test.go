@@ -125,6 +125,8 @@ func aPersonAnswersAndSpeaksToASwarm(t *testing.T, s site) {
 	s.exportReplaysAs(waiting)
 	assert.Contains(t, s.hubspoke("resume", waiting.Run, "--answer", "go").exits(2).stderr, "is a copy of one on Temporal")
 	exporter := s.spawn("export", "last", "--follow")
+	page := s.openLastRun()
+	page.shows("#status", "waiting")
 
 	client := s.spawn("resume", "last", "--answer", "go", "--comment", "Be quick.", "--format", "json")
 	s.awaitNoted("start agent", 1)
@@ -132,9 +134,13 @@ func aPersonAnswersAndSpeaksToASwarm(t *testing.T, s site) {
 	assert.Contains(t, s.temporal("send", "last", "Mind the prices.").exits(0).stdout, "the message")
 	s.awaitNoted("heard", 1)
 	s.awaitNoted("checkpoint", 1)
+	page.shows("#status", "running")
+	page.shows(".speech.person", "Mind the prices.")
 	release()
 	require.Zero(t, client.Wait(), client)
 	require.Zero(t, exporter.Wait(), exporter)
+	page.shows("#status", "done")
+	page.is(`window.faults.length === 0`)
 
 	stdout, _ := client.Output()
 	assert.Equal(t, decodeRun(t, stdout), decodeRun(t, s.hubspoke("replay", waiting.Run, "--format", "json").exits(0).stdout))
