@@ -12,9 +12,6 @@ import (
 	"hubspoke/phases/swarm"
 )
 
-// MostMessageBytes bounds what a person says at once.
-const MostMessageBytes = 32 << 10
-
 // TeamOutput is the field in which a fork or a script answers a Lead's first call with the output of the whole
 // swarm. A swarm's course depends on the order of its events, so it is reused whole or not at all.
 const TeamOutput = "team_output"
@@ -212,61 +209,3 @@ func (s *State) tick() {
 		}
 	}
 }
-
-// CanHear says why the run cannot take a person's message, or nil if it can.
-func (s *State) CanHear(text string) error {
-	switch {
-	case strings.TrimSpace(text) == "":
-		return errors.New("the message is empty")
-	case len(text) > MostMessageBytes:
-		return fmt.Errorf("the message is longer than the limit of %d KiB", MostMessageBytes>>10)
-	case s.end != nil:
-		return fmt.Errorf("the run is %s, so nobody would hear it", s.Status())
-	case len(s.swarms) == 0 && !s.swarmAhead():
-		return errors.New("only a swarm takes messages, and this run has none to come")
-	case len(s.swarms) > 0 && !slices.ContainsFunc(s.swarms, (*SwarmRun).CanHear):
-		return errors.New("the Lead has no call left in which to read it")
-	}
-	return nil
-}
-
-// swarmAhead reports whether the pattern's present phase, or a later one, holds a swarm.
-func (s *State) swarmAhead() bool {
-	searched := map[string]bool{}
-	var holdsSwarm func(steps []*patterns.Phase) bool
-	holdsSwarm = func(steps []*patterns.Phase) bool {
-		for phase := range patterns.All(steps...) {
-			if sub := s.plan.Subpatterns[phase.Pattern]; sub != nil && !searched[phase.Pattern] {
-				if searched[phase.Pattern] = true; holdsSwarm(sub.Phases) {
-					return true
-				}
-			} else if phase.Swarm != nil {
-				return true
-			}
-		}
-		return false
-	}
-	return holdsSwarm(s.plan.Phases[len(s.root.Children)-1:])
-}
-
-// acceptMessage passes a message to every swarm under way, or keeps it for the next to begin.
-func (s *State) acceptMessage(said *Said) (act func(), err error) {
-	if s.heard[said.ID] {
-		return nil, fmt.Errorf("message %s %w", said.ID, ErrNotDue)
-	}
-	return func() {
-		if said.ID != "" {
-			s.heard[said.ID] = true
-		}
-		if len(s.swarms) == 0 {
-			s.unheard = append(s.unheard, said.Text)
-		}
-		for _, run := range slices.Clone(s.swarms) {
-			run.Hear(said.Text)
-			s.takeTurns(run)
-		}
-	}, s.CanHear(said.Text)
-}
-
-// Heard reports whether the message with the given id has been delivered.
-func (s *State) Heard(id string) bool { return s.heard[id] }

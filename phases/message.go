@@ -1,0 +1,90 @@
+package phases
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hubspoke/patterns"
+)
+
+// MostMessageBytes bounds what a person says at once.
+const MostMessageBytes = 32 << 10
+
+// CanHear says why the run cannot take a person's message, or nil if it can.
+func (s *State) CanHear(text string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return errors.New("the message is empty")
+	case len(text) > MostMessageBytes:
+		return fmt.Errorf("the message is longer than the limit of %d KiB", MostMessageBytes>>10)
+	case s.end != nil:
+		return fmt.Errorf("the run is %s, so nobody would hear it", s.Status())
+	case len(s.swarms) == 0 && !(swarmSearch{s.plan, map[string]bool{}}).ahead(s.root):
+		return errors.New("only a swarm takes messages, and this run has none to come")
+	case len(s.swarms) > 0 && !slices.ContainsFunc(s.swarms, (*SwarmRun).CanHear):
+		return errors.New("the Lead has no call left in which to read it")
+	}
+	return nil
+}
+
+// swarmSearch looks for a swarm that has yet to begin, and visits each sub-pattern once.
+type swarmSearch struct {
+	plan     *patterns.Plan
+	searched map[string]bool
+}
+
+// ahead reports whether a swarm may still begin at or below a node.
+func (q swarmSearch) ahead(node *Node) bool {
+	if node.Status.Finished() || node.Call != nil {
+		return false
+	}
+	var toCome []*patterns.Phase
+	switch phase := node.Phase; {
+	case node.Kind == RunNode:
+		toCome = q.plan.Phases[len(node.Children):]
+	case phase.Verb == patterns.Cycle && node.Kind == PhaseNode && len(node.Children) < phase.Stop.MaxRounds:
+		toCome = phase.Body
+	case node.Kind == RoundNode:
+		toCome = phase.Body[len(node.Children):]
+	case phase.Verb == patterns.Subpattern && (phase.Each == "" || node.Kind == ItemNode):
+		toCome = q.plan.Subpatterns[phase.Pattern].Phases[len(node.Children):]
+	}
+	return q.within(toCome) || slices.ContainsFunc(node.Children, q.ahead)
+}
+
+func (q swarmSearch) within(steps []*patterns.Phase) bool {
+	for phase := range patterns.All(steps...) {
+		if sub := q.plan.Subpatterns[phase.Pattern]; sub != nil && !q.searched[phase.Pattern] {
+			if q.searched[phase.Pattern] = true; q.within(sub.Phases) {
+				return true
+			}
+		} else if phase.Swarm != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// acceptMessage passes a message to every swarm under way, or keeps it for the next to begin.
+func (s *State) acceptMessage(said *Said) (act func(), err error) {
+	if s.heard[said.ID] {
+		return nil, fmt.Errorf("message %s %w", said.ID, ErrNotDue)
+	}
+	return func() {
+		if said.ID != "" {
+			s.heard[said.ID] = true
+		}
+		if len(s.swarms) == 0 {
+			s.unheard = append(s.unheard, said.Text)
+		}
+		for _, run := range slices.Clone(s.swarms) {
+			run.Hear(said.Text)
+			s.takeTurns(run)
+		}
+	}, s.CanHear(said.Text)
+}
+
+// Heard reports whether the message with the given id has been delivered.
+func (s *State) Heard(id string) bool { return s.heard[id] }
