@@ -41,5 +41,8 @@ func newSendCommand(con *console.Console, program Program) *cobra.Command {
 		},
 	}
 	addFormatFlag(cmd, &format)
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usageError(cmd, fmt.Errorf("%w\nPut -- before a message that starts with a dash", err))
+	})
 	return cmd
 }

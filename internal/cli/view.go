@@ -53,7 +53,7 @@ func (o *viewOptions) show(con *console.Console, run *runner.Run, withTrace bool
 		return err
 	}
 	if trace.Readable(run.State) != nil {
-		fmt.Fprintln(status)
+		fmt.Fprint(status, "\n", trace.Caveat(status, run.State))
 		if err := trace.WriteResult(con.Out, run.State); err != nil {
 			return err
 		}

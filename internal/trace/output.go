@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/phrase"
@@ -37,6 +38,19 @@ func Readable(state *phases.State) []phases.Handed {
 		return subject(question)
 	}
 	return nil
+}
+
+// Caveat returns a line to stand above a failed run's output, if that came before the failure and might pass for its result.
+func Caveat(out *console.Stream, state *phases.State) string {
+	phasesRun, latest := state.Root().Children, state.Latest()
+	if state.Status() != phases.StatusFailed || len(latest) == 0 || phasesRun[len(phasesRun)-1].Output != nil {
+		return ""
+	}
+	last := latest[len(latest)-1]
+	if !slices.ContainsFunc(phasesRun, func(phase *phases.Node) bool { return phase.Output == last.Output }) {
+		return "" // It is that of a nested gate, which ended the run.
+	}
+	return out.Paint(console.Dim, "Before the run failed, "+last.Name+" gave this:") + "\n\n"
 }
 
 // Result returns what is Readable as Markdown.
