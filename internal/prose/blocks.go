@@ -12,10 +12,10 @@ import (
 
 // block is a paragraph, a heading or a piece of code.
 type block struct {
-	text     string
-	offset   int
-	isCode   bool
-	language string
+	text              string
+	offset            int
+	isCode, isHeading bool
+	language          string
 	// outer is the headings and tags that the block stands under, and leadIns the sentences that introduce it.
 	outer, leadIns *label
 }
@@ -122,7 +122,16 @@ func (w *walker) heading(node *ast.Heading) {
 	w.leadIn = ""
 	if start, end, found := extent(node); found {
 		w.outer = w.outer.with(w.text[start:end], node.Level)
+		if isStep(w.text[start:end]) {
+			w.add(block{isHeading: true}, start, end, nil)
+		}
 	}
+}
+
+// isStep tells the heading of a step, which may be an order, from that of a topic.
+func isStep(heading string) bool {
+	return startsWithAny(strings.ToLower(strings.TrimLeft(heading, "*")), "step", "phase", "stage", "ステップ", "フェーズ", "手順") ||
+		strings.IndexAny(heading, "0123456789") == 0
 }
 
 // paragraph adds a paragraph in pieces, cut at comments, at tags on the edge of a line, and at lines that start afresh.

@@ -11,7 +11,7 @@ const typeKey = "subagent_type"
 func (r Reader) calls(text string) []Order {
 	var orders []Order
 	for at := range indexes(text, typeKey) {
-		if name, hasValue := valueAfter(text, at+len(typeKey)); hasValue {
+		if name, hasValue := r.valueAfter(text, at+len(typeKey)); hasValue {
 			order := Order{Offset: at, Explicit: true}
 			if name.Text != "" {
 				order.Names = []Name{name}
@@ -46,7 +46,7 @@ func (r Reader) typedNames(text string) (names []Name) {
 }
 
 // valueAfter reads what follows "subagent_type". The name is empty where the value is a placeholder or a description.
-func valueAfter(text string, at int) (name Name, hasValue bool) {
+func (r Reader) valueAfter(text string, at int) (name Name, hasValue bool) {
 	rest := text[at:min(len(text), at+200)]
 	limit := at + len(rest)
 	if trimmed := strings.TrimLeft(rest, "`\"'*\\"); strings.HasPrefix(strings.TrimLeft(trimmed, " "), "==") {
@@ -76,10 +76,10 @@ func valueAfter(text string, at int) (name Name, hasValue bool) {
 	if !quoted {
 		line, _, _ := strings.Cut(after, "\n")
 		line = strings.TrimSpace(line)
-		whole = line == "" || startsWithAny(line, ",", ")", "`", "#", "}") || line == "." ||
+		whole = line == "" || startsWithAny(line, ",", ")", "`", "#", "}", "）", "、", "。", "，", "を", "で") || line == "." ||
 			strings.ContainsAny(value[:length], "-:") && startsWithAny(after, " ")
 	}
-	if !whole || isPlaceholder(value[:length]) {
+	if !whole || length == 0 || isPlaceholder(value[:length]) && !r.IsAgent(value[:length]) {
 		return Name{}, true
 	}
 	return Name{Text: value[:length], Offset: limit - len(value), Typed: true}, true
@@ -89,9 +89,10 @@ func isPlaceholder(name string) bool {
 	if name == strings.ToUpper(name) {
 		return true
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !isWordRune(r) }), func(part string) bool {
-		return slices.Contains([]string{"name", "type", "my", "your", "foo", "xxx", "x", "string", "str", "some"}, part)
-	}) || name == "agent" || name == "role"
+	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !isWordRune(r) })
+	// "agent-type" stands for any name, but "type-checker" is one.
+	return hasWord(parts, "my", "your", "foo", "xxx", "x", "some") || hasWord(parts[len(parts)-1:], "name", "type", "string", "str", "here") ||
+		name == "agent" || name == "role"
 }
 
 // inCode reads a fenced block. A template of a call is an order; a program, or a file to be written, is not.

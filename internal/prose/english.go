@@ -18,11 +18,12 @@ const (
 
 func verbForce(word string) (f force, gerund bool) {
 	switch strings.TrimPrefix(word, "re-") {
-	case "spawn", "dispatch", "launch", "invoke", "delegate", "summon", "spin", "kick", "fan":
+	case "spawn", "dispatch", "launch", "invoke", "delegate", "summon", "spin", "kick", "fan", "fire":
 		return strong, false
 	case "spawning", "dispatching", "launching", "invoking", "delegating":
 		return strong, true
-	case "use", "call", "run", "start", "ask", "consult", "send", "create", "execute", "make", "issue", "hand", "pass", "assign", "offload":
+	case "use", "call", "run", "start", "ask", "consult", "send", "create", "execute", "make", "issue", "hand", "pass", "assign", "offload",
+		"trigger", "engage", "deploy", "leverage", "employ", "route", "forward", "give", "split", "divide", "distribute", "have", "let", "tell", "instruct", "get":
 		return weak, false
 	case "using", "calling", "running":
 		return weak, true
@@ -32,11 +33,11 @@ func verbForce(word string) (f force, gerund bool) {
 
 func (r Reader) inEnglish(sentence string) (Order, bool) {
 	words := tokens(sentence)
-	tool := toolMention(sentence, words)
+	tool := r.toolMention(sentence, words)
 	calls := r.calls(sentence)
 	for _, call := range calls[:min(len(calls), maxVerbs)] {
 		at := slices.IndexFunc(words, func(t token) bool { return t.offset >= call.Offset })
-		if at >= 0 && !disowned(mainClause(words[:at])) && !reportsFailure(words[at:]) {
+		if at >= 0 && introducesCall(words[:at]) && !reportsFailure(words[at:]) && !retracts(words[at:]) {
 			call.Names = r.typedNames(sentence)
 			return call, true
 		}
@@ -44,16 +45,20 @@ func (r Reader) inEnglish(sentence string) (Order, bool) {
 	tried := 0
 	for i, word := range words {
 		f, gerund := verbForce(word.word)
+		passive := word.word == "delegated" && mustBe(words[:i])
+		if passive {
+			f = strong
+		}
 		if f == noVerb || word.quoted || word.code {
 			continue
 		}
-		if tried++; tried > maxVerbs || !commands(words, i, gerund) {
+		if tried++; tried > maxVerbs || !passive && !commands(words, i, gerund) || retracts(words[i:]) {
 			continue
 		}
 		names, isDispatch := r.object(sentence, words[i:], f)
-		usesTool := tool > i && tool-i <= 4 && !slices.ContainsFunc(words[i:tool], func(t token) bool { return isNegation(t.word) })
+		usesTool := tool > i && tool-i <= 4 && takesTool(word.word) && !slices.ContainsFunc(words[i:tool], func(t token) bool { return isNegation(t.word) })
 		explicit := tool >= 0 && !disowned(mainClause(words[:tool]))
-		if isDispatch || explicit && (usesTool || f == strong || isInstrument(words[:tool])) {
+		if isDispatch || explicit && (usesTool || f == strong || (isInstrument(words[:tool]) || createsAgent(words[i:max(i, tool)])) && !namesOthers(words[i:max(i, tool)])) {
 			if len(names) == 0 {
 				names = r.namesAfter(sentence, words[i:])
 			}
@@ -63,180 +68,64 @@ func (r Reader) inEnglish(sentence string) (Order, bool) {
 	return Order{}, false
 }
 
-// toolMention returns the index of the words "Agent tool" or "Task tool", or -1.
-func toolMention(sentence string, words []token) int {
+// takesTool reports whether a verb, with the Agent tool for its object, means calling it.
+func takesTool(verb string) bool {
+	return slices.Contains([]string{"use", "using", "call", "calling", "run", "running", "start", "send", "execute", "make", "issue", "leverage", "employ"},
+		strings.TrimPrefix(verb, "re-"))
+}
+
+// toolMention returns the index of the words "Agent tool", "Task tool", "Task call" or "use Task to", or -1.
+func (r Reader) toolMention(sentence string, words []token) int {
 	for i, word := range words {
 		if word.word != "agent" && word.word != "task" || word.quoted || i+1 == len(words) {
 			continue
 		}
-		if capital := sentence[word.offset] < 'a'; capital && words[i+1].word == "tool" {
+		next := words[i+1].word
+		// Other things are called Task too, as in C#.
+		isCall := word.word == "task" && (next == "call" || next == "calls") && containsAny(sentence, "message", "agent", " per ")
+		afterUse := i > 0 && words[i-1].word == "use" && next == "to" && i+2 < len(words) && r.startsAgent(sentence, words[i+2:])
+		if capital := sentence[word.offset] < 'a'; capital && (next == "tool" || afterUse || isCall) {
 			return i
 		}
 	}
 	return -1
 }
 
+// startsAgent reports whether some words open with a verb that dispatches its object.
+func (r Reader) startsAgent(sentence string, words []token) bool {
+	f, _ := verbForce(words[0].word)
+	_, isDispatch := r.object(sentence, words, f)
+	return f != noVerb && isDispatch
+}
+
+// createsAgent reports whether some words run as "create a subagent for it with the" does.
+func createsAgent(words []token) bool {
+	return len(words) > 3 && words[0].word == "create" && hasToken(words[len(words)-2:], "with") && hasToken(words[:min(len(words), 4)], "subagent", "subagents", "sub-agent")
+}
+
+func hasToken(words []token, wanted ...string) bool {
+	return slices.ContainsFunc(words, func(t token) bool { return slices.Contains(wanted, t.word) })
+}
+
 // isInstrument reports whether some words end as "via the" does.
 func isInstrument(before []token) bool {
-	return slices.ContainsFunc(before[max(len(before)-2, 0):], func(t token) bool { return t.word == "via" || t.word == "using" || t.word == "through" })
-}
-
-// mainClause drops what does not govern the word after the given ones: a leading condition, or a clause that a dash
-// or "instead" has closed.
-func mainClause(before []token) []token {
-	before = withoutAsides(before)
-	for i, word := range slices.Backward(before) {
-		if word.word == "—" || word.word == "→" || word.word == "but" || word.word == "instead" && (i+1 == len(before) || before[i+1].word != "of") {
-			if !slices.ContainsFunc(before[:i], func(t token) bool { return isThirdParty(t.word) }) {
-				before = before[i+1:]
-			}
-			break
-		}
-	}
-	for len(before) > 0 && (!isLetter(before[0].word[0]) && !isNegation(before[0].word)) {
-		before = before[1:]
-	}
-	if len(before) == 0 {
-		return nil
-	}
-	switch before[0].word {
-	case "if", "when", "whenever", "for", "after", "once", "before", "unless", "while", "where", "to", "on", "in":
-		if end := slices.IndexFunc(before, func(t token) bool { return t.word == "," || t.word == ":" || t.word == "then" }); end >= 0 {
-			if !slices.ContainsFunc(before[:end], func(t token) bool { return t.word == "caller" || t.word == "callers" }) {
-				return before[end+1:]
-			}
-		}
-	}
-	return before
-}
-
-// withoutAsides drops the words in parentheses that have closed.
-func withoutAsides(words []token) []token {
-	kept, open := make([]token, 0, len(words)), -1
-	for _, t := range words {
-		if t.word == "(" {
-			open = len(kept)
-		}
-		if kept = append(kept, t); t.word == ")" && open >= 0 {
-			kept, open = kept[:open], -1
-		}
-	}
-	return kept
-}
-
-// disowned reports that a clause forbids what follows, gives it as an example, or leaves it to someone else.
-func disowned(clause []token) bool {
-	for i, t := range clause {
-		if t.code || i+1 < len(clause) && (clause[i+1].word == "forget" || clause[i+1].word == "hesitate") {
-			continue
-		}
-		switch t.word {
-		case "recommend", "suggest", "advise", "propose", "example", "examples", "invoked", "spawned", "launched", "dispatched", "called":
-			return true
-		case "that", "whether":
-			if i > 0 && slices.Contains([]string{"verify", "check", "confirm", "ensure"}, clause[i-1].word) {
-				return true
-			}
-		case "of", "than":
-			if i > 0 && (clause[i-1].word == "instead" || clause[i-1].word == "rather") {
-				return true
-			}
-		}
-		if isNegation(t.word) || isThirdParty(t.word) && (i+1 < len(clause) && isAgency(clause[i+1].word) || i <= 1) {
-			return true
-		}
-	}
-	return false
-}
-
-// isAgency reports whether a word after a noun makes that noun the one who acts.
-func isAgency(word string) bool {
-	switch word {
-	case "to", "will", "should", "must", "can", "may", "then", ":", "agent", "thread", "session", "context", "conversation":
-		return true
-	}
-	return false
-}
-
-// reportsFailure reports that the sentence goes on to say that the call is wrong.
-func reportsFailure(after []token) bool {
-	return slices.ContainsFunc(after, func(t token) bool {
-		return !t.quoted && !t.code && slices.Contains([]string{"fails", "wrong", "invalid", "blocked", "forbidden", "unavailable", "❌"}, t.word)
-	})
-}
-
-// commands reports whether the verb at i is addressed to the reader.
-func commands(words []token, i int, gerund bool) bool {
-	clause := mainClause(words[:i])
-	if disowned(clause) {
-		return false
-	}
-	for len(clause) > 0 && isAdverb(clause[len(clause)-1].word) {
-		clause = clause[:len(clause)-1]
-	}
-	if len(clause) == 0 {
-		return !gerund
-	}
-	last := clause[len(clause)-1]
-	switch {
-	case gerund:
-		return (last.word == "by" || last.word == "using" || words[i].word == "using") && addressed(clause)
-	case last.word == "you":
-		return len(clause) == 1 || !isCondition(clause[len(clause)-2].word)
-	case slices.Contains([]string{"must", "should", "can", "may", "will", "shall"}, last.word):
-		return len(clause) == 1 || clause[len(clause)-2].word == "you" || !clause[len(clause)-2].isWord()
-	case last.word == "to":
-		return len(clause) > 1 && addressed(clause) &&
-			slices.Contains([]string{"need", "have", "sure", "remember", "forget", "hesitate", "is", "free", "tool", "function"}, clause[len(clause)-2].word)
-	case last.word == "and", last.word == "or", last.word == ",":
-		return addressed(clause)
-	}
-	return !last.isWord() && last.word != "/" && last.word != "." && last.word != "="
-}
-
-func isCondition(word string) bool {
-	return slices.Contains([]string{"if", "when", "whenever", "before", "after", "that", "unless", "once", "how"}, word)
-}
-
-func isAdverb(word string) bool {
-	switch word {
-	case "then", "first", "always", "also", "now", "just", "next", "please", "otherwise", "again", "else":
-		return true
-	}
-	return strings.HasSuffix(word, "ly")
-}
-
-// addressed reports whether a clause is itself an instruction, or about "you", and not about someone else.
-func addressed(clause []token) bool {
-	for i, t := range slices.Backward(clause) {
-		if t.word == ":" && i+1 < len(clause) {
-			clause = clause[i+1:]
-			break
-		}
-	}
-	first := clause[0].word
-	if first == "you" || first == "your" {
-		return true
-	}
-	thirdPerson := strings.HasSuffix(first, "s") && !strings.HasSuffix(first, "ss") && first != "always"
-	describes := slices.ContainsFunc(clause, func(t token) bool {
-		return slices.Contains([]string{"can", "will", "may", "should", "how", "which", "that", "who"}, t.word)
-	})
-	return !isDeterminer(first) && first != "it" && !thirdPerson && !describes
+	return hasToken(before[max(len(before)-2, 0):], "via", "using", "through")
 }
 
 // object reads what the verb at the start of words acts on.
 func (r Reader) object(sentence string, words []token, f force) (names []Name, isDispatch bool) {
 	verb := words[0].word
 	words = words[1:]
-	if strings.HasPrefix(verb, "delegat") || slices.Contains([]string{"send", "dispatch", "fan", "hand", "pass", "assign", "offload"}, verb) {
-		if to := slices.IndexFunc(words, func(t token) bool { return t.word == "to" }); to >= 0 && to < 8 {
+	passesOn := slices.Contains([]string{"hand", "pass", "assign", "offload", "route", "forward", "give", "split", "divide", "distribute"}, verb)
+	if passesOn || strings.HasPrefix(verb, "delegat") || slices.Contains([]string{"send", "dispatch", "fan"}, verb) {
+		to := slices.IndexFunc(words, func(t token) bool { return slices.Contains([]string{"to", "among", "across", "between"}, t.word) })
+		if to >= 0 && to < 8 && !hasToken(words[:to], "back", "control") {
 			if names, isDispatch = r.nounPhrase(sentence, words[to+1:], verb, f); isDispatch {
 				return names, true
 			}
 		}
 	}
-	if slices.Contains([]string{"create", "make", "issue", "hand", "pass", "assign", "offload"}, verb) {
+	if passesOn || slices.Contains([]string{"create", "make", "issue", "get"}, verb) {
 		return nil, false
 	}
 	return r.nounPhrase(sentence, words, verb, f)
@@ -250,26 +139,39 @@ func (r Reader) nounPhrase(sentence string, words []token, verb string, f force)
 			next = words[i+1].word
 		}
 		endsPhrase := !isAlphanumeric(next[0]) && next != "/" || isFunctionWord(next) || isAdverb(next) || strings.HasSuffix(next, "ed")
+		// In "have the critic agent check it" a verb follows, and in "let it know" nobody is started.
+		causes := verb == "have" || verb == "let"
+		if causes {
+			endsPhrase = !endsPhrase && next != "know"
+		} else if verb == "tell" || verb == "instruct" {
+			endsPhrase = next == "to"
+		}
 		switch word := strings.TrimSuffix(t.word, "s"); {
 		case word == "subagent" || word == "sub-agent":
-			return names, endsPhrase
+			return names, endsPhrase && (i == 0 || !isThirdParty(words[i-1].word))
 		case word == "agent" || word == "teammate" || word == "worker" && endsPhrase && strings.HasPrefix(verb, "spawn") && i > 0 && words[i-1].word == "specialized":
-			ours := i == 0 || !isOtherKindOfAgent(words[i-1].word)
+			ours := i == 0 || !isOtherKindOfAgent(words[i-1].word) && !isThirdParty(words[i-1].word) || len(names) > 0
 			// "Use the X agent for …" is more often advice on whom to choose than an order.
-			return names, endsPhrase && ours && (f == strong || len(names) > 0 && slices.Contains([]string{"run", "call", "start", "ask", "consult"}, verb) || verb == "use" && next == "to" && t.word == "agent")
-		case isNegation(t.word), next == "skill", next == "command", t.word == "/":
+			return names, endsPhrase && ours && (f == strong || len(names) > 0 && startsNamed(verb) || verb == "use" && next == "to" && t.word == "agent")
+		case isNegation(t.word), f == weak && isThirdParty(t.word) && !r.IsAgent(t.written(sentence)), next == "skill", next == "command", t.word == "/":
 			return nil, false
 		case t.isWord() && r.names(t, sentence):
 			names = append(names, Name{Text: t.written(sentence), Offset: t.offset})
-			if endsPhrase && f == strong && (t.code || strings.ContainsAny(t.word, "-:")) && r.IsAgent(t.written(sentence)) {
+			mentioned := t.offset > 0 && sentence[t.offset-1] == '@' || strings.HasSuffix(sentence[:t.offset], "@agent-")
+			if endsPhrase && (f == strong && (t.code || strings.ContainsAny(t.word, "-:")) || mentioned && (verb != "use" || next == "to")) && r.IsAgent(t.written(sentence)) {
 				return names, true
 			}
-		case isFunctionWord(t.word) && !slices.Contains([]string{"one", "each", "of", "and", "or"}, t.word) && (i == 0 || words[i-1].word != "up"),
+		case isFunctionWord(t.word) && !slices.Contains([]string{"one", "each", "of", "and", "or"}, t.word) && (i == 0 || words[i-1].word != "up" && words[i-1].word != "off"),
 			!t.isWord() && t.word != "+" && t.word != "-":
 			return nil, false
 		}
 	}
 	return nil, false
+}
+
+// startsNamed reports whether a weak verb starts an agent that is named as its object.
+func startsNamed(verb string) bool {
+	return slices.Contains([]string{"run", "call", "start", "ask", "consult", "trigger", "engage", "have", "let", "tell", "instruct"}, strings.TrimPrefix(verb, "re-"))
 }
 
 // names reports whether a word is a known agent, or has the form plugin:name.
@@ -290,7 +192,7 @@ func (r Reader) namesAfter(sentence string, words []token) (names []Name) {
 
 func isOtherKindOfAgent(word string) bool {
 	return slices.Contains([]string{"user", "ssh", "gpg", "monitoring", "logging", "ci", "jenkins", "datadog", "vault", "consul",
-		"cloudwatch", "apm", "bedrock", "langchain", "voice", "rl", "java", "node", "host"}, word)
+		"cloudwatch", "otel", "opentelemetry", "build", "fluentd", "zabbix", "puppet", "ssm", "apm", "bedrock", "langchain", "voice", "rl", "java", "node", "host"}, word)
 }
 
 // refersToSelf reports that the object is this very agent, so the sentence is meant for whoever calls it.
@@ -300,6 +202,6 @@ func (r Reader) refersToSelf(words []token, names []Name) bool {
 			return true
 		}
 	}
-	noObject := words[0].word == "invoke" && (words[1].word == "with" || words[1].word == "via")
+	noObject := words[0].word == "invoke" && len(words) > 1 && (words[1].word == "with" || words[1].word == "via")
 	return r.Self != "" && noObject || len(names) == 1 && r.isSelf(names[0])
 }

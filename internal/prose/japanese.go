@@ -1,17 +1,22 @@
 package prose
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // verbInitials are the first characters of the verbs below.
-const verbInitials = "起呼委デス立sd実使利活依任"
+const verbInitials = "起呼委デス立sd実使利活依任振割投走頼併渡行さ"
 
 var (
-	strongVerbs = []string{"起動", "呼び出", "呼出", "呼ぶ", "呼ん", "委譲", "委任", "ディスパッチ", "スポーン", "立ち上げ", "spawn", "dispatch"}
-	weakVerbs   = []string{"実行", "使用", "利用", "活用", "使っ", "使い", "使う", "依頼", "任せ"}
+	strongVerbs = []string{"起動", "呼び出", "呼出", "呼ぶ", "呼ん", "呼び", "振り分け", "委譲", "委任", "ディスパッチ", "スポーン", "立ち上げ", "spawn", "dispatch"}
+	weakVerbs   = []string{"実行", "使用", "利用", "活用", "使っ", "使い", "使う", "依頼", "任せ", "割り当て", "割り振", "投げ", "走らせ", "頼む", "頼ん", "併用", "渡す", "渡し", "行う", "行い", "させ"}
 	toolNames   = []string{"Taskツール", "Agentツール", "Tasktool", "Agenttool", "TaskTool", "AgentTool", "タスクツール"}
 	otherActors = []string{"オーケストレーター", "オーケストレータ", "呼び出し元", "呼び出し側", "親", "親エージェント", "メイン", "メインエージェント",
-		"メインスレッド", "メインセッション", "ユーザー", "ユーザ", "上位"}
-	plainJapanese = strings.NewReplacer(" ", "", "*", "", "`", "", "　", "")
+		"メインスレッド", "メインセッション", "ユーザー", "ユーザ", "上位", "コマンド", "スキル"}
+	otherAgents   = []string{"監視エージェント", "ユーザーエージェント", "ビルドエージェント", "収集エージェント", "sshエージェント", "SSHエージェント"}
+	plainJapanese = strings.NewReplacer("|", "", " ", "", "*", "", "`", "", "　", "")
 )
 
 func (r Reader) inJapanese(sentence string) (Order, bool) {
@@ -20,7 +25,11 @@ func (r Reader) inJapanese(sentence string) (Order, bool) {
 		return Order{}, false
 	}
 	plain := plainJapanese.Replace(sentence)
-	return order, !endsInNegation(plain) && !leavesToOthers(plain) && !containsAny(plain, "禁止", "不可", "❌", "てはいけ", "てはなら", "例:", "例：", "例えば")
+	// In "start it, and do not do the work yourself" the negation belongs to the last clause alone.
+	if first, last, found := strings.Cut(plainJapanese.Replace(sentence[order.Offset:]), "、"); found && startsWithAny(last, "自分", "自身", "直接") {
+		plain = plainJapanese.Replace(sentence[:order.Offset]) + first
+	}
+	return order, !endsInNegation(plain) && !leavesToOthers(plain) && !containsAny(plain, "禁止", "不可", "❌", "てはいけ", "てはなら", "は避け", "を避け", "は控え", "例:", "例：", "例えば")
 }
 
 func (r Reader) dispatchInJapanese(sentence string) (Order, bool) {
@@ -42,10 +51,13 @@ func (r Reader) dispatchInJapanese(sentence string) (Order, bool) {
 		}
 		before, names := plainJapanese.Replace(sentence[:i]), r.namesInJapanese(sentence)
 		explicit := containsAny(before, toolNames...)
-		object := strings.TrimRight(trimManner(before), "をにへ")
-		isDispatch := strings.HasSuffix(object, "サブエージェント") || strings.HasSuffix(object, "subagent") ||
-			f == strong && containsAny(before, "エージェントを", "エージェントに") || f == strong && strings.HasSuffix(object, "エージェント") ||
-			len(names) > 0 && names[0].Offset < i && (f == strong || strings.HasSuffix(object, "エージェント"))
+		object := strings.TrimRight(trimManner(before), "をにへで")
+		named := len(names) > 0 && names[0].Offset < i
+		// These verbs take the agent with に, and the work as their object.
+		asksOf := (verb == "依頼" || verb == "させ" || verb == "任せ") && (strings.Contains(before, "サブエージェントに") || named && containsAny(before, "エージェントに", "@"))
+		isDispatch := strings.HasSuffix(object, "サブエージェント") || strings.HasSuffix(object, "subagent") || asksOf ||
+			f == strong && (containsAny(before, "エージェントを", "エージェントに") || strings.HasSuffix(object, "エージェント")) && !containsAny(before, otherAgents...) ||
+			named && (f == strong || strings.HasSuffix(object, "エージェント"))
 		if explicit || isDispatch {
 			return Order{Offset: i, Names: names, Explicit: explicit}, len(names) != 1 || !r.isSelf(names[0])
 		}
@@ -82,23 +94,41 @@ func leavesToOthers(plain string) bool {
 			}
 		}
 	}
-	return containsAny(plain, "本エージェントを", "このエージェントを", "このサブエージェントを", "を提案", "を推奨", "よう依頼", "よう促", "よう伝え")
+	return containsAny(plain, "本エージェントを", "このエージェントを", "このサブエージェントを", "を提案", "を推奨", "よう依頼", "よう促", "よう伝え", "よう案内", "ようユーザー", "ように伝え", "ように依頼", "ように促")
 }
 
 // commandsInJapanese judges a verb by what follows it: passives, negatives and nouns such as "起動時" are no orders.
 func commandsInJapanese(after string) bool {
 	after = strings.TrimSpace(after)
-	if startsWithAny(after, "しない", "しません", "しな", "した", "して良いか", "している", "していま", "する場合", "する際", "するとき", "する時",
+	if startsWithAny(after, "しなければな", "さなければな") {
+		return true
+	}
+	if modifiesNoun(after) || startsWithAny(after, "しない", "しません", "しな", "した", "して良いか", "している", "していま", "する場合", "する際", "するとき", "する時",
 		"する前", "するの", "するか", "する必要はな", "することはな", "することはでき", "することができな", "す場合", "す際", "すの", "すことは", "し元", "し側", "し方", "し時",
 		"しは", "しが", "しの", "し先", "し後", "し前") {
 		return false
 	}
-	return after == "" || startsWithAny(after, "し", "する", "す", "せよ", "て", "で", "ます", "る", "こと", "。", "、", ":", "：", "（", "(", "）", ")", "→") &&
+	return after == "" || startsWithAny(after, "し", "する", "す", "せよ", "させ", "り", "て", "で", "ます", "る", "こと", "。", "、", ":", "：", "（", "(", "）", ")", "→") &&
 		!startsWithAny(after, "でき")
+}
+
+// modifiesNoun reports that a verb in its plain form goes on to a noun, as in "a skill that starts agents".
+func modifiesNoun(after string) bool {
+	for _, ending := range []string{"する", "す", "る", ""} {
+		if rest, found := strings.CutPrefix(after, ending); found {
+			next, _ := utf8.DecodeRuneInString(rest)
+			return ending != "" && unicode.In(next, unicode.Han, unicode.Katakana) && !startsWithAny(rest, "必要があ", "事") ||
+				startsWithAny(rest, "こと自体", "ことは", "かどうか")
+		}
+	}
+	return false
 }
 
 func endsInNegation(plain string) bool {
 	plain = strings.TrimRight(plain, "。.\r\n")
+	if strings.HasSuffix(plain, "なければならない") || strings.HasSuffix(plain, "なければなりません") {
+		return false
+	}
 	for _, ending := range []string{"ない", "ないこと", "ません", "ないでください", "不要"} {
 		if strings.HasSuffix(plain, ending) {
 			return true

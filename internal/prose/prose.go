@@ -64,7 +64,8 @@ func (r Reader) Orders(text string) []Order {
 			if setting := b.setting(); setting.rulesOut(r.Self != "") || !order.Explicit && setting.describesPeers() {
 				continue
 			}
-			order.Background = inBackground
+			// A heading only announces a step; the declaration, if any, stands beneath it.
+			order.Background, order.Explicit = inBackground, order.Explicit && !b.isHeading
 			orders = append(orders, order.moved(b.offset))
 		}
 	}
@@ -111,7 +112,7 @@ func (r Reader) inProse(text string) []Order {
 		if len(orders) == MaxOrders {
 			break
 		}
-		if !hasCue(sentence) {
+		if !hasCue(sentence) || isQuestion(sentence) || strings.HasSuffix(sentence, "|") && cellRefuses(text[end:]) {
 			continue
 		}
 		var (
@@ -128,6 +129,18 @@ func (r Reader) inProse(text string) []Order {
 		}
 	}
 	return orders
+}
+
+func isQuestion(sentence string) bool {
+	sentence = strings.TrimRight(sentence, " \r\n|*")
+	return strings.HasSuffix(sentence, "?") && !strings.HasSuffix(sentence, ".?") || strings.HasSuffix(sentence, "？")
+}
+
+// cellRefuses reports whether the table cell at the start of text says no to the one before it.
+func cellRefuses(text string) bool {
+	cell, _, _ := strings.Cut(text[:min(len(text), 80)], "|")
+	cell = strings.ToLower(strings.Trim(cell, " *"))
+	return isNegation(cell) || startsWithAny(cell, "not allowed", "not permitted", "❌", "🚫", "×", "禁止", "不可")
 }
 
 func asksForBackground(text string) bool {

@@ -31,6 +31,13 @@ func TestExplicitOrders(t *testing.T) {
 		"<example>\nuser: hi\n</example>\n\nUse the Agent tool.",
 		"> **Important:** use the Task tool for each file.",
 		"| 2 | Launch critic with the Task tool |",
+		"Send all of the Task calls in one message.",
+		"Use Task to run the critic agent.",
+		"Create a subagent for each chapter with the Agent tool.",
+		"You must not skip these:\n\n- Use the Task tool.",
+		"Taskツールで critic を起動し、自分では評価しない。",
+		"| 2 | Agent ツールで `critic` を起動 |",
+		"Agent tool で critic を呼びます。",
 		"Taskツールを使って critic を呼び出してください。",
 		"ユーザーが求めた場合は、Agent ツールで調査役を起動する。",
 		"subagent_type に \"critic\" を指定して実行する。",
@@ -57,6 +64,12 @@ func TestLooseOrders(t *testing.T) {
 		"Fallback (no shell): launch the critic agent.",
 		"Run the fact-checker agent on the result.",
 		"Hand the draft to the critic subagent and wait for its verdict.",
+		"### Step 2: Launch the critic subagent", "## 3. Use the Task tool", "## ステップ3: critic を起動する",
+		"Ask @critic to look it over.", "Hand the draft to @agent-critic and wait.", "Fire off one agent per module.",
+		"Have the critic agent read it.", "Tell the critic agent to read it.", "Split the work among sub-agents.",
+		"Long searches must be delegated to a subagent.", "I launch the critic agent last.",
+		"作業を専門のサブエージェントに振り分けてください。", "@critic にレビューを依頼する。", "critic エージェントに原因を調査させる。",
+		"必ず critic サブエージェントを実行しなければならない。",
 		"調査用のサブエージェントを並列で起動すること。",
 		"検証は fact-checker に委譲します。",
 		"3. critic エージェントを呼び出し、結果を統合する",
@@ -90,6 +103,16 @@ func TestNearMisses(t *testing.T) {
 		"```markdown\n---\nname: new\n---\nUse the Task tool with subagent_type: critic\n```", "Wrong:\n\n```\nTask(subagent_type=\"critic\")\n```",
 		"Spawn worker threads for the I/O.", "Launch the Datadog agent on each host.", "Invoke agent frameworks with care.", "Use the TaskCreate tool.",
 		"For styling questions, use the critic agent.", "Deny it with `Agent(critic)` in the settings.", "## Works with\n\n- Delegate to fact-checker",
+		"Should you use the Task tool here?", "Earlier versions used the Task tool to launch reviewers.", "The hook uses the Task tool to launch it.",
+		"You were started with `Task(subagent_type=\"critic\")`.", "The script calls `Task(subagent_type=\"critic\")` later.",
+		"Look for `subagent_type: \"critic\"` in each file.", "Refrain from using the Task tool.", "- Spawn subagents: not allowed",
+		"You are not allowed to do any of these:\n\n- Use the Task tool", "## Tools you lack\n\n- Task tool (spawn subagents)", "| Use the Task tool | No |",
+		"The caller then does this:\n\n1. Use the Task tool", "Have the user run the critic agent.", "Let the critic agent know.",
+		"Mention @critic in the summary.", "Make async Task calls cancellable.", "Hand control back to the critic agent.", "## Spawn agents safely",
+		"Searches must not be delegated to a subagent.", "You have the Task tool.", "Invoke",
+		"/review コマンドが Task ツールで critic を起動する。", "サブエージェントを起動することは避けてください。", "サブエージェントを起動する代わりに、計画を返す。",
+		"以下は行わない:\n\n- Task ツールでエージェントを起動する", "Task ツールでサブエージェントを起動するスキルを調べる。", "監視エージェントを各サーバーで起動する。",
+		"critic を起動するようユーザーに案内する。",
 		"Task ツールは使用しないこと。", "サブエージェントの起動は禁止。", "他のエージェントを呼び出すことはできません。", "オーケストレーターが critic を起動する。",
 		"このエージェントは Task ツールで起動されます。", "サブエージェント起動時に差分を受け取る。", "呼び出し元に fact-checker を起動するよう依頼する。",
 		"## 禁止事項\n\n- サブエージェントを起動する", "「critic を起動して」と言われたら断る。", "サブエージェントを起動せず、自分で調べる。",
@@ -105,6 +128,23 @@ func TestNamesAreLocated(t *testing.T) {
 	assert.Equal(t, []Name{{Text: "demo:critic", Offset: strings.Index(text, "demo:critic"), Typed: true}}, orders[0].Names)
 	assert.True(t, orders[0].Background)
 	assert.Empty(t, orders[1].Names, "a placeholder names nobody")
+}
+
+func TestTypedNames(t *testing.T) {
+	for text, want := range map[string]string{
+		"Agent ツール（subagent_type：critic）を呼ぶ": "critic",
+		`subagent_type: "demo:type-checker"`: "demo:type-checker",
+		`subagent_type: "demo:agent-type"`:   "",
+		`subagent_type: "my-agent"`:          "",
+	} {
+		orders := lead.Orders(text)
+		require.Len(t, orders, 1, text)
+		got := ""
+		for _, name := range orders[0].Names {
+			got += name.Text
+		}
+		assert.Equal(t, want, got, text)
+	}
 }
 
 func TestHeadlessCalls(t *testing.T) {

@@ -100,12 +100,24 @@ func settingOf(text string) (s setting) {
 		strings.Contains(strings.ReplaceAll(phrase[:min(len(phrase), 30)], "例外", ""), "例") {
 		s |= example
 	}
+	// "Never skip these:" insists on what follows.
+	if hasWord(words, "skip", "forget", "omit") && hasWord(words, "not", "never", "don't") {
+		return s
+	}
 	if hasWord(opening, "bad", "wrong", "incorrect", "forbidden", "prohibited", "avoid", "never", "don't", "don'ts", "anti", "antipatterns", "ng") ||
 		hasWord(words[max(len(words)-3, 0):], "not", "never", "cannot", "don't") && !isCondition(words[0]) ||
 		containsAny(phrase, " out of scope ", " mistakes ", " failure modes ", " red flags ", "禁止", "しないこと", "やらない", "してはいけない", "対象外", "アンチパターン") {
 		s |= forbidden
 	}
-	if tellsHowToCall(words) || containsAny(phrase, " for callers ", " to callers ", " for orchestrators ", " to orchestrators ", " for the caller ",
+	if !isCondition(words[0]) && !hasWord(words, "instead", "but", "until", "without", "before", "yourself", "so") &&
+		containsAny(phrase, " not allowed ", " not permitted ", " must not ", " may not ", " do not do ", " you cannot ", " you lack ", " not available ", " you do not have ") ||
+		containsAny(phrase, "行わない ", "行わないこと", "できないこと", "避けること", "避けるべき", "使えない") {
+		s |= forbidden
+	}
+	// "The caller then does this:" introduces someone else's steps.
+	ofOthers := len(words) > 2 && words[0] == "the" && isThirdParty(words[1]) && words[1] != "user" && !hasWord(words, "you", "your") &&
+		strings.HasSuffix(strings.TrimRight(text, "* "), ":")
+	if ofOthers || tellsHowToCall(words) || containsAny(phrase, " for callers ", " to callers ", " for orchestrators ", " to orchestrators ", " for the caller ",
 		"呼び出し方", "起動方法", "使い方", "使用方法", "呼び出し元") {
 		s |= usage
 	}

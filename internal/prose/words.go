@@ -114,7 +114,7 @@ func nextCue(text string) int {
 	var last uint32
 	for i := range len(text) {
 		last = last<<8 | uint32(text[i]|0x20)
-		if last == spawn || last == dispatch || last == launch || last == invoke || last == delegate || last == agent || last == task && text[i-3] == 'T' {
+		if last == spawn || last == dispatch || last == launch || last == invoke || last == delegate || last == agent || last == task && text[i-3] == 'T' || text[i] == '@' {
 			return i
 		}
 		if text[i] >= 0xE3 && i+3 <= len(text) {
@@ -140,6 +140,10 @@ func tokens(sentence string) []token {
 	list := make([]token, 0, len(sentence)/5+2)
 	quoted, code := false, false
 	for i := 0; i < len(sentence); {
+		if strings.HasPrefix(sentence[i:], "@agent-") {
+			i += len("@agent-")
+			continue
+		}
 		length := nameLength(sentence[i:])
 		if length > 0 {
 			list = append(list, token{strings.ToLower(sentence[i : i+length]), i, quoted, code})
@@ -171,7 +175,7 @@ func (t token) isWord() bool { return isAlphanumeric(t.word[0]) }
 
 func isNegation(word string) bool {
 	switch word {
-	case "not", "never", "no", "cannot", "without", "avoid", "nor", "neither", "unable", "dont", "❌", "🚫", "✗",
+	case "not", "never", "no", "cannot", "without", "avoid", "refrain", "nor", "neither", "unable", "dont", "❌", "🚫", "✗",
 		"forbidden", "prohibited", "disallowed", "blocked", "unavailable", "wrong", "bad", "incorrect":
 		return true
 	}
@@ -190,7 +194,7 @@ func isFunctionWord(word string) bool {
 	switch word {
 	case "to", "for", "with", "in", "on", "at", "by", "via", "from", "of", "as", "and", "or", "if", "when", "per", "using", "through",
 		"into", "over", "after", "before", "once", "while", "so", "then", "which", "who", "whose", "that", "only", "again", "now",
-		"first", "instead", "until", "unless", "where", "against", "across", "based", "whenever", "about", "but", "straight", "right",
+		"first", "last", "instead", "until", "unless", "where", "against", "across", "based", "whenever", "about", "but", "straight", "right",
 		"here", "below", "above", "each", "next", "together", "within", "under", "one":
 		return true
 	}
