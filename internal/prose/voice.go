@@ -1,0 +1,213 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+)
+
+// mainClause drops what does not govern the word after the given ones: a leading condition, or a clause that a dash
+// or "instead" has closed.
+func mainClause(before []token) []token {
+	before = withoutAsides(before)
+	for i, word := range slices.Backward(before) {
+		if word.word == "—" || word.word == "→" || word.word == "but" || word.word == "instead" && (i+1 == len(before) || before[i+1].word != "of") {
+			if !slices.ContainsFunc(before[:i], func(t token) bool { return isThirdParty(t.word) }) {
+				before = before[i+1:]
+			}
+			break
+		}
+	}
+	for len(before) > 0 && (!isLetter(before[0].word[0]) && !isNegation(before[0].word)) {
+		before = before[1:]
+	}
+	if len(before) == 0 {
+		return nil
+	}
+	switch before[0].word {
+	case "if", "when", "whenever", "for", "after", "once", "before", "unless", "while", "where", "to", "on", "in":
+		if end := slices.IndexFunc(before, func(t token) bool { return t.word == "," || t.word == ":" || t.word == "then" }); end >= 0 {
+			if !slices.ContainsFunc(before[:end], func(t token) bool { return t.word == "caller" || t.word == "callers" }) {
+				return before[end+1:]
+			}
+		}
+	}
+	return before
+}
+
+// withoutAsides drops the words in parentheses that have closed.
+func withoutAsides(words []token) []token {
+	kept, open := make([]token, 0, len(words)), -1
+	for _, t := range words {
+		if t.word == "(" {
+			open = len(kept)
+		}
+		if kept = append(kept, t); t.word == ")" && open >= 0 {
+			kept, open = kept[:open], -1
+		}
+	}
+	return kept
+}
+
+// disowned reports that a clause forbids what follows, gives it as an example, or leaves it to someone else.
+func disowned(clause []token) bool {
+	for i, t := range clause {
+		if t.code || i+1 < len(clause) && (clause[i+1].word == "forget" || clause[i+1].word == "hesitate") {
+			continue
+		}
+		switch t.word {
+		case "recommend", "suggest", "advise", "propose", "example", "examples", "invoked", "spawned", "launched", "dispatched", "called":
+			return true
+		case "that", "whether":
+			if i > 0 && slices.Contains([]string{"verify", "check", "confirm", "ensure"}, clause[i-1].word) {
+				return true
+			}
+		case "of", "than":
+			if i > 0 && (clause[i-1].word == "instead" || clause[i-1].word == "rather") {
+				return true
+			}
+		}
+		if isNegation(t.word) || isThirdParty(t.word) && (i+1 < len(clause) && isAgency(clause[i+1].word) || i <= 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAgency reports whether a word after a noun makes that noun the one who acts.
+func isAgency(word string) bool {
+	switch word {
+	case "to", "will", "should", "must", "can", "may", "then", ":", "agent", "thread", "session", "context", "conversation":
+		return true
+	}
+	return false
+}
+
+// reportsFailure reports that the sentence goes on to say that the call is wrong.
+func reportsFailure(after []token) bool {
+	return slices.ContainsFunc(after, func(t token) bool {
+		return !t.quoted && !t.code && slices.Contains([]string{"fails", "wrong", "invalid", "blocked", "forbidden", "unavailable", "❌"}, t.word)
+	})
+}
+
+// commands reports whether the verb at i is addressed to the reader.
+func commands(words []token, i int, gerund bool) bool {
+	clause := mainClause(words[:i])
+	if disowned(clause) {
+		return false
+	}
+	for len(clause) > 0 && isAdverb(clause[len(clause)-1].word) {
+		clause = clause[:len(clause)-1]
+	}
+	if len(clause) == 0 {
+		return !gerund
+	}
+	last := clause[len(clause)-1]
+	switch {
+	case gerund:
+		return (last.word == "by" || last.word == "using" || words[i].word == "using") && addressed(clause)
+	case slices.Contains([]string{"have", "get", "let", "give"}, words[i].word) && last.isWord() && last.word != "and":
+		return false
+	case last.word == "you":
+		return len(clause) == 1 || !isCondition(clause[len(clause)-2].word)
+	case last.word == "i":
+		return len(clause) == 1
+	case last.word == "(":
+		return addressed(clause) && slices.ContainsFunc(clause, func(t token) bool { return t.word != "task" && t.word != "agent" && t.word != "tool" && t.isWord() })
+	case slices.Contains([]string{"must", "should", "can", "may", "will", "shall"}, last.word):
+		return len(clause) == 1 || clause[len(clause)-2].word == "you" || !clause[len(clause)-2].isWord()
+	case last.word == "to":
+		return len(clause) > 1 && addressed(clause) &&
+			slices.Contains([]string{"need", "have", "sure", "remember", "forget", "hesitate", "is", "free", "tool", "function"}, clause[len(clause)-2].word)
+	case last.word == "and", last.word == "or", last.word == ",":
+		return addressed(clause)
+	}
+	return !last.isWord() && last.word != "/" && last.word != "." && last.word != "="
+}
+
+func isCondition(word string) bool {
+	return slices.Contains([]string{"if", "when", "whenever", "before", "after", "that", "unless", "once", "how"}, word)
+}
+
+func isAdverb(word string) bool {
+	switch word {
+	case "then", "first", "always", "also", "now", "just", "next", "please", "otherwise", "again", "else":
+		return true
+	}
+	return strings.HasSuffix(word, "ly")
+}
+
+// addressed reports whether a clause is itself an instruction, or about "you", and not about someone else.
+func addressed(clause []token) bool {
+	for i, t := range slices.Backward(clause) {
+		if t.word == ":" && i+1 < len(clause) {
+			clause = clause[i+1:]
+			break
+		}
+	}
+	for len(clause) > 1 && (isAdverb(clause[0].word) || clause[0].word == ",") {
+		clause = clause[1:]
+	}
+	first := clause[0].word
+	if first == "you" || first == "your" || first == "i" {
+		return true
+	}
+	if f, _ := verbForce(first); f == noVerb && narrates(clause[:min(len(clause), 4)]) {
+		return false
+	}
+	thirdPerson := strings.HasSuffix(first, "s") && !strings.HasSuffix(first, "ss") && first != "always"
+	describes := slices.ContainsFunc(clause, func(t token) bool {
+		return slices.Contains([]string{"can", "will", "may", "should", "how", "which", "that", "who"}, t.word)
+	})
+	return !isDeterminer(first) && first != "it" && !thirdPerson && !describes
+}
+
+// narrates reports whether some words tell what someone does or did, or what is so.
+func narrates(words []token) bool {
+	return slices.ContainsFunc(words, func(t token) bool {
+		return !t.code && slices.Contains([]string{"uses", "used", "calls", "invokes", "spawns", "launches", "dispatches", "delegates", "runs", "starts",
+			"started", "sends", "passes", "comes", "contains", "has", "had", "was", "were", "says", "looks", "means"}, t.word)
+	})
+}
+
+// introducesCall reports whether the words before a call, or a subagent_type, tell the reader to make it.
+func introducesCall(before []token) bool {
+	clause := mainClause(before)
+	if len(clause) == 0 || disowned(clause) {
+		return len(clause) == 0
+	}
+	for i, t := range before {
+		if f, gerund := verbForce(t.word); f != noVerb && !t.code && commands(before, i, gerund) {
+			return true
+		}
+	}
+	inspects := slices.Contains([]string{"look", "search", "grep", "find", "flag", "check", "scan", "count", "detect", "replace", "report", "remove", "reject"}, clause[0].word)
+	isLabel := hasToken(clause, ":")
+	return !narrates(clause) && (!inspects || isLabel)
+}
+
+// mustBe reports whether the words before a participle make it a duty, as "searches must be" does.
+func mustBe(before []token) bool {
+	n := len(before)
+	return n > 2 && before[n-1].word == "be" && slices.Contains([]string{"must", "should", "to", "always"}, before[n-2].word) && !disowned(mainClause(before))
+}
+
+// namesOthers reports whether someone other than the reader is among some words.
+func namesOthers(words []token) bool {
+	return slices.ContainsFunc(words, func(t token) bool { return !t.code && isThirdParty(t.word) })
+}
+
+// retracts reports that a sentence ends by taking back what it began with, as in "spawn agents: not allowed".
+func retracts(words []token) bool {
+	for len(words) > 0 && strings.Contains(".)|", words[len(words)-1].word) {
+		words = words[:len(words)-1]
+	}
+	if len(words) < 2 {
+		return false
+	}
+	before, last := words[len(words)-2].word, words[len(words)-1].word
+	if isNegation(before) {
+		return slices.Contains([]string{"allowed", "permitted", "available", "possible", "supported", "here"}, last) &&
+			!slices.ContainsFunc(words[max(len(words)-8, 0):], func(t token) bool { return isCondition(t.word) })
+	}
+	return isNegation(last) && strings.Contains(":—–-(", before)
+}
