@@ -49,7 +49,7 @@ func newBuildCommand(con *console.Console) *cobra.Command {
 			"or that was edited since, is never replaced or removed without --force.",
 		Example: `  hubspoke build
   hubspoke build --check    # in CI: exit 1 if plugin/ is out of date`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne,
 		RunE: func(_ *cobra.Command, args []string) error {
 			dir, err := patterns.RootOf(append(args, ".")[0])
 			if err != nil {

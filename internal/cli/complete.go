@@ -1,11 +1,16 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"hubspoke/internal/journal"
+	"hubspoke/internal/runner"
 	"hubspoke/patterns"
 )
+
+// Completion never reports an error: with nothing to read, it has nothing to offer.
 
 func completePatterns(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 	if len(args) > 0 {
@@ -21,4 +26,66 @@ func completeRuns(*cobra.Command, []string, string) ([]string, cobra.ShellCompDi
 		completions = append(completions, ids...)
 	}
 	return completions, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+// completeOneRun is completeRuns for a command whose first argument alone is a run.
+func completeOneRun(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return completeRuns(cmd, args, typed)
+}
+
+func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
+}
+
+func completeInputs(_ *cobra.Command, args []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		if plan, err := patterns.Load(args[0], "."); err == nil && plan.Input != nil {
+			for _, name := range plan.Input.FieldNames() {
+				keys = append(keys, name+"=")
+			}
+		}
+	}
+	return keys, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+// completeFromRun offers words from the run that the command line names. It reads only this project's journals, so
+// that a key press never waits for a network.
+func completeFromRun(words func(*runner.Run) []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, _ string) (offered []string, _ cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			if host, id, err := hubspoke().findRun(cmd.Context(), args[0], cmd.Name() == "resume"); err == nil {
+				if run, err := host.Load(cmd.Context(), id); err == nil {
+					offered = words(run)
+				}
+			}
+		}
+		slices.Sort(offered)
+		return slices.Compact(offered), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func phaseIDs(run *runner.Run) (ids []string) {
+	for phase := range patterns.All(run.State.Plan().Phases...) {
+		if phase.ID != "" {
+			ids = append(ids, phase.ID)
+		}
+	}
+	return ids
+}
+
+func openGates(run *runner.Run) (ids []string) {
+	for _, question := range run.State.Questions() {
+		ids = append(ids, question.ID)
+	}
+	return ids
+}
+
+func openChoices(run *runner.Run) (names []string) {
+	for _, question := range run.State.Questions() {
+		names = append(names, question.Names()...)
+	}
+	return names
 }

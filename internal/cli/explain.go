@@ -19,7 +19,7 @@ func newExplainCommand(con *console.Console) *cobra.Command {
 		Example: `  hubspoke explain
   hubspoke explain C1
   hubspoke explain header/lost`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return constraints.Names(), cobra.ShellCompDirectiveNoFileComp
 		},

@@ -40,7 +40,7 @@ func (f choiceFlag) Set(value string) error {
 func addChoiceFlag(cmd *cobra.Command, value *string, name, usage string, choices ...string) {
 	*value = choices[0]
 	cmd.Flags().Var(choiceFlag{value, choices}, name, usage)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	completeFlag(cmd, name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // addFormatFlag adds --format with text, json and any further formats.

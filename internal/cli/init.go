@@ -22,7 +22,7 @@ func newInitCommand(con *console.Console) *cobra.Command {
 		Long:  "Start a library in DIR, whose plugin is named after the folder. No file that is already there is replaced.",
 		Example: `  hubspoke init demo
   hubspoke init .`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return usageError(cmd, errors.New("name the folder for the library, as in: hubspoke init demo"))

@@ -22,7 +22,7 @@ func newPlanCommand(con *console.Console) *cobra.Command {
 		Long:  "Check a pattern and show its graph, its worst-case number of calls and its budget. PATTERN is a path or a name.",
 		Example: `  hubspoke plan doc-review
   hubspoke plan patterns/refine.yaml --format mermaid`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              atMostOne,
 		ValidArgsFunction: completePatterns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {

@@ -32,6 +32,7 @@ func hubspoke() Program {
 
 // NewRoot returns the program's top command, with those that work on runs below it.
 func (p Program) NewRoot(con *console.Console) *cobra.Command {
+	cobra.EnableCommandSorting = false // Help lists commands in the order in which they are needed.
 	root := &cobra.Command{Use: p.Name, Short: p.Short, Version: Version, SilenceErrors: true, SilenceUsage: true}
 	root.SetIn(con.In)
 	root.SetOut(con.Out)

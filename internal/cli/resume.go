@@ -34,7 +34,7 @@ func newResumeCommand(con *console.Console, program Program) *cobra.Command {
   hubspoke resume last --from report
   hubspoke resume last --retry`,
 		Args:              oneRun,
-		ValidArgsFunction: completeRuns,
+		ValidArgsFunction: completeOneRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case opts.answer.Choice == "" && opts.answer != runner.Answer{}:
@@ -55,6 +55,9 @@ func newResumeCommand(con *console.Console, program Program) *cobra.Command {
 	flags.BoolVar(&opts.retry, "retry", false, "fork a new run that makes only the calls that failed or have changed")
 	flags.BoolVar(&opts.dry, "dry-run", false, "with --from or --retry, show what would be reused, and make no calls")
 	cmd.MarkFlagsMutuallyExclusive("answer", "from", "retry")
+	completeFlag(cmd, "answer", completeFromRun(openChoices))
+	completeFlag(cmd, "gate", completeFromRun(openGates))
+	completeFlag(cmd, "from", completeFromRun(phaseIDs))
 	opts.addFlags(cmd, program)
 	return cmd
 }

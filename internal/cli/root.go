@@ -23,12 +23,24 @@ func Main(args []string, con *console.Console) int {
 
 func newRootCommand(con *console.Console) *cobra.Command {
 	root := hubspoke().NewRoot(con)
-	root.AddCommand(
-		newInitCommand(con), newBuildCommand(con), newPlanCommand(con),
-		newUICommand(con), newTestCommand(con), newHookCommand(con),
-		newLintCommand(con), newInspectCommand(con), newExplainCommand(con), newProbeCommand(con),
-	)
+	root.Example = `  hubspoke init demo && cd demo
+  hubspoke run doc-review --input doc=@README.md --dry-run
+  hubspoke build && hubspoke lint`
+	running := append(root.Commands(), newUICommand(con))
+	root.ResetCommands()
+	addGroup(root, "Make a plugin:", newInitCommand(con), newPlanCommand(con), newTestCommand(con), newBuildCommand(con))
+	addGroup(root, "Check any plugin:", newLintCommand(con), newInspectCommand(con), newExplainCommand(con), newProbeCommand(con))
+	addGroup(root, "Run patterns:", running...)
+	root.AddCommand(newHookCommand(con))
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 // UntilInterrupted returns a context that ends at Ctrl-C, for commands that have children to stop first. Any other

@@ -36,7 +36,7 @@ func newRunCommand(con *console.Console, program Program) *cobra.Command {
 		Example: `  hubspoke run doc-review --input doc=@README.md --dry-run
   hubspoke run code-review --input files=main.go --input files=util.go --budget usd=2
   hubspoke run --ask "Is this safe to send? We will ship on Friday."`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              atMostOne,
 		ValidArgsFunction: completePatterns,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if opts.pattern = strings.Join(args, ""); (opts.pattern == "") == (opts.ask == "") {
@@ -53,6 +53,7 @@ func newRunCommand(con *console.Console, program Program) *cobra.Command {
 	flags.BoolVar(&opts.dry, "dry-run", false, "make no calls: answer with stand-ins, and print the trace")
 	flags.StringVar(&opts.answers, "answers", "", "a `FILE` of scripted answers; implies --dry-run")
 	flags.StringVar(&opts.ask, "ask", "", "let the Butler choose the pattern for this `TEXT`, and fill its input")
+	completeFlag(cmd, "input", completeInputs)
 	opts.addFlags(cmd, program)
 	return cmd
 }

@@ -17,10 +17,11 @@ import (
 func newRunsCommand(con *console.Console, program Program) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
-		Use:     "runs",
-		Short:   "List this project's runs, the newest first",
-		Example: "  hubspoke runs",
-		Args:    cobra.NoArgs,
+		Use:        "runs",
+		Short:      "List this project's runs, the newest first",
+		Example:    "  hubspoke runs",
+		Args:       cobra.NoArgs,
+		SuggestFor: []string{"list", "ls", "status"},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			host, err := program.host(cmd.Context())
 			if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -13,12 +14,17 @@ import (
 func newSendCommand(con *console.Console, program Program) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
-		Use:               "send RUN TEXT",
-		Short:             "Speak to the Lead of a running swarm",
-		Long:              "Give a message to a swarm's Lead. Nothing pauses for it. If the run is stopped, the message waits until it goes on.",
-		Example:           `  hubspoke send last "Look harder at their pricing."`,
-		Args:              cobra.MinimumNArgs(2),
-		ValidArgsFunction: completeRuns,
+		Use:     "send RUN TEXT",
+		Short:   "Speak to the Lead of a running swarm",
+		Long:    "Give a message to a swarm's Lead. Nothing pauses for it. If the run is stopped, the message waits until it goes on.",
+		Example: `  hubspoke send last "Look harder at their pricing."`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return usageError(cmd, errors.New("name a run, and then give the text of the message"))
+			}
+			return nil
+		},
+		ValidArgsFunction: completeOneRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			host, id, err := program.findRun(cmd.Context(), args[0], true)
 			if err != nil {

@@ -21,7 +21,7 @@ func newShowCommand(con *console.Console, program Program) *cobra.Command {
   hubspoke show last --call doc-reviewer
   hubspoke show last --prompts --format json`,
 		Args:              oneRun,
-		ValidArgsFunction: completeRuns,
+		ValidArgsFunction: completeOneRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := program.loadRun(cmd.Context(), args[0])
 			if err != nil {
@@ -31,6 +31,7 @@ func newShowCommand(con *console.Console, program Program) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&view.call, "call", "", "print only the prompts and answers of this call `ID`, phase or worker")
+	completeFlag(cmd, "call", completeFromRun(phaseIDs))
 	view.addFlags(cmd)
 	return cmd
 }
@@ -43,7 +44,7 @@ func newReplayCommand(con *console.Console, program Program) *cobra.Command {
 		Long:              "Recompute a run from its journal, with no calls. The exit code is 1 if the outcome differs from the recorded one.",
 		Example:           "  hubspoke replay last",
 		Args:              oneRun,
-		ValidArgsFunction: completeRuns,
+		ValidArgsFunction: completeOneRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := program.loadRun(cmd.Context(), args[0])
 			var difference string

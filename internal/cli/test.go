@@ -19,7 +19,7 @@ func newTestCommand(con *console.Console) *cobra.Command {
 		Long:  "Run the cases in a library's tests folder with scripted answers, and list the branches that no case reaches.",
 		Example: `  hubspoke test
   hubspoke test --save last`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne,
 		RunE: func(_ *cobra.Command, args []string) error {
 			dir, err := patterns.RootOf(append(args, ".")[0])
 			if err != nil {
@@ -32,6 +32,7 @@ func newTestCommand(con *console.Console) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&save, "save", "", "write a finished `RUN` as a new case, instead of testing")
+	completeFlag(cmd, "save", completeRuns)
 	addFormatFlag(cmd, &format)
 	return cmd
 }

@@ -28,8 +28,8 @@ func newUICommand(con *console.Console) *cobra.Command {
 			"A run that no process drives goes on in this one when its gate is answered on the page.",
 		Example: `  hubspoke ui
   hubspoke ui last --port 7070`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: completeRuns,
+		Args:              atMostOne,
+		ValidArgsFunction: completeOneRun,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := UntilInterrupted(cmd)
 			defer stop()
