@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -104,4 +105,16 @@ func TestAPatternThatIsNotThere(t *testing.T) {
 	assert.EqualError(t, err, `there is no pattern "doc-reviw"; did you mean "doc-review"?`)
 	_, err = patterns.Load("missing.yaml", ".")
 	assert.EqualError(t, err, "there is no pattern file missing.yaml")
+}
+
+func TestAFileNamedOnAMacIsFoundByTheNameThatIsTyped(t *testing.T) {
+	library := patterns.Open("library")
+	library.Files = fstest.MapFS{
+		"workers/レヒ\u3099ュー.md":         {Data: []byte("---\ndescription: 読む。\n---\n読んでください。\n")},
+		"patterns/カ\u3099イト\u3099.yaml": {Data: []byte("name: ガイド\ndescription: 案内。\nphases: [{id: a, run: レビュー}]\n")},
+	}
+	plan, err := library.Load("ガイド")
+	require.NoError(t, err)
+	assert.Equal(t, "レビュー", plan.Workers["レビュー"].Agent)
+	assert.Contains(t, library.Names(), "ガイド")
 }

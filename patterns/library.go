@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"hubspoke/internal/diag"
 	"hubspoke/internal/textfile"
 	"hubspoke/internal/yamltree"
@@ -122,7 +124,10 @@ func (f file) String() string {
 	return filepath.Join(f.library.Dir, filepath.FromSlash(f.path))
 }
 
-func (f file) stem() string { return strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)) }
+// stem is the file's name as people type it. macOS may store ガ as カ and a separate mark.
+func (f file) stem() string {
+	return norm.NFC.String(strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)))
+}
 
 func (f file) read() (*diag.Source, error) {
 	opened, err := textfile.Open(f.library.Files, f.path)
