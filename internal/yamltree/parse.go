@@ -78,6 +78,10 @@ func separators(text string) int {
 
 // decode returns the root of each document that is not empty.
 func decode(text string) ([]*yaml.Node, error) {
+	// The parser reads values as YAML 1.2 does, yet refuses a file that says it is 1.2.
+	if before, after, found := strings.Cut(text, "%YAML 1.2"); found && onlyComments(before) {
+		text = before + "%YAML 1.1" + after
+	}
 	var roots []*yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(maskQuestionMarks(text))); ; {
 		var document yaml.Node
@@ -90,6 +94,15 @@ func decode(text string) ([]*yaml.Node, error) {
 			roots = append(roots, root)
 		}
 	}
+}
+
+func onlyComments(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
 }
 
 // maskedQuestionMark is a noncharacter, which Unicode sets aside for a program's internal use.

@@ -62,7 +62,7 @@ func TestRefusals(t *testing.T) {
 		{"<<: defaults\n", "f:1:5", "<< merges maps, not text"},
 		{strings.Repeat("[", 300) + strings.Repeat("]", 300), "f:1:202", "nested deeper than the limit"},
 		{"- &a " + fmt.Sprintf(deep, "") + "\n- " + fmt.Sprintf(deep, "*a"), "f:2:153", "nested deeper than the limit"},
-		{strings.Repeat("[", 1_000_000), "f:1:1", "exceeded max depth"},
+		{strings.Repeat("[", 20_000), "f:1:1", "exceeded max depth"},
 		{aliasBomb("x", 30), "f:8:10", "expands past the limit"},
 		{aliasBomb(strings.Repeat("x", 100_000), 5), "f:4:30", "expands past the limit"},
 		{"[" + strings.Repeat("1,", yamltree.MaxWritten) + "]", "f:1:1", "more than the limit"},
@@ -126,4 +126,12 @@ func FuzzParse(f *testing.F) {
 		}
 		require.NotEmpty(t, jsonvalue.Encode(root.JSON()))
 	})
+}
+
+func TestAFileMaySayThatItIsYAML12(t *testing.T) {
+	for text, want := range map[string]string{"# A note.\n%YAML 1.2\n---\na: b\n...\n": "b", "a: |\n  %YAML 1.2\n": "%YAML 1.2\n"} {
+		root, err := yamltree.Parse(diag.NewSource("f", text))
+		require.NoError(t, err)
+		assert.Equal(t, want, root.Get("a").Text)
+	}
 }
