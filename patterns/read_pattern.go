@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -111,6 +112,6 @@ func (r *patternReader) worker(n *yamltree.Node) string {
 	} else if meant, found := diag.Closest(name, append(slices.Sorted(maps.Keys(r.pattern.Workers)), slices.Sorted(maps.Keys(files))...)); found {
 		fix = fmt.Sprintf("did you mean %q?", meant)
 	}
-	r.Report(n, fmt.Sprintf("unknown worker %q", name), fix)
+	r.Report(n, fmt.Sprintf("unknown worker %q", name), cmp.Or(diag.FullWidth(name), fix))
 	return name
 }

@@ -31,6 +31,9 @@ func Closest(name string, known []string) (closest string, found bool) {
 
 // Suggest words a fix for an unknown name: the closest known one, or else all of them.
 func Suggest(name string, known []string) string {
+	if fix := FullWidth(name); fix != "" && FullWidth(strings.Join(known, "")) == "" {
+		return fix
+	}
 	if closest, found := Closest(name, known); found {
 		return fmt.Sprintf("did you mean %q?", closest)
 	}
@@ -41,4 +44,20 @@ func Suggest(name string, known []string) string {
 		return "use one of: " + strings.Join(known[:mostListed], ", ") + ", …"
 	}
 	return "use one of: " + strings.Join(known, ", ")
+}
+
+// FullWidth words the fix for text with a character that a Japanese keyboard types in place of YAML's own. It is "" if
+// there is none.
+func FullWidth(text string) string {
+	for _, r := range text {
+		switch {
+		case r == '\u3000':
+			return "this has a full-width space; type ASCII spaces"
+		case r == '、':
+			return `"、" separates nothing; type an ASCII comma`
+		case r >= '！' && r <= '～':
+			return fmt.Sprintf("%q is full-width; type %q", string(r), string(r-'！'+'!'))
+		}
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -77,7 +78,7 @@ func (r *Reader) Fields(n *Node, what string, keys ...string) Fields {
 		case !found:
 			fix = diag.Suggest(key, keys)
 		}
-		r.Report(pair.Key, fmt.Sprintf("unknown key %q in %s", key, what), fix)
+		r.Report(pair.Key, fmt.Sprintf("unknown key %q in %s", key, what), cmp.Or(diag.FullWidth(key), fix))
 	}
 	return fields
 }
@@ -140,7 +141,8 @@ func (r *Reader) Int(n *Node, least, most int) int {
 	}
 	number, whole := n.scalarJSON().(int)
 	if !whole || number < least || number > most {
-		r.Report(n, "expected a whole number in range, not "+n.describe(), fmt.Sprintf("write a number from %d to %d, without quotes", least, most))
+		r.Report(n, "expected a whole number in range, not "+n.describe(),
+			cmp.Or(diag.FullWidth(n.Text), fmt.Sprintf("write a number from %d to %d, without quotes", least, most)))
 		return least
 	}
 	return number
@@ -159,7 +161,7 @@ func (r *Reader) Amount(n *Node) float64 {
 		amount = number
 	}
 	if amount <= 0 {
-		r.Report(n, "expected a number above zero, not "+n.describe(), "write it like 2.50, without a currency sign")
+		r.Report(n, "expected a number above zero, not "+n.describe(), cmp.Or(diag.FullWidth(n.Text), "write it like 2.50, without a currency sign"))
 	}
 	return amount
 }
@@ -171,7 +173,7 @@ func (r *Reader) Duration(n *Node) time.Duration {
 	}
 	duration, err := time.ParseDuration(n.Text)
 	if err != nil || duration <= 0 {
-		r.Report(n, "expected a length of time, not "+n.describe(), "write it with a unit, like 90s, 10m or 1h30m")
+		r.Report(n, "expected a length of time, not "+n.describe(), cmp.Or(diag.FullWidth(n.Text), "write it with a unit, like 90s, 10m or 1h30m"))
 	}
 	return duration
 }
