@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"hubspoke/internal/bundle"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/prompt"
 	"hubspoke/internal/yamltree"
@@ -46,7 +47,7 @@ func (c *compiler) preloads(worker *patterns.Worker) []string {
 	names := make([]string, len(worker.Skills))
 	for i, skill := range worker.Skills {
 		if names[i] = skill.Name; !skill.Foreign {
-			names[i] = c.Name + ":" + skill.Name
+			names[i] = c.Name + ":" + bundle.SkillName(skill.Name)
 			c.preloaded = append(c.preloaded, skill.Name)
 		}
 	}

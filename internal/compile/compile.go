@@ -46,7 +46,7 @@ type Plugin struct {
 	Settings
 	// Files are in the order of their paths.
 	Files []File
-	// Patterns names those that have a Queen skill.
+	// Patterns names the Queen skills.
 	Patterns []string
 	// InstallID is NAME@MARKETPLACE, or "" if the library has no marketplace that offers the plugin.
 	InstallID string
@@ -196,7 +196,7 @@ func (c *compiler) addQueens(plans []*patterns.Plan, workers []*patterns.Worker)
 			return err
 		}
 		c.addSkill(plan.Name, plan.Description, argumentHint(plan), plan.At, body)
-		c.Patterns = append(c.Patterns, plan.Name)
+		c.Patterns = append(c.Patterns, bundle.SkillName(plan.Name))
 	}
 	chooser := workers[slices.IndexFunc(workers, func(worker *patterns.Worker) bool { return worker.Agent == butler })]
 	body, err := queen.Entry(plugin, chooser, plans)
@@ -241,7 +241,16 @@ func (c *compiler) addPapers(plans []*patterns.Plan) error {
 	return errors.Join(manifestErr, readmeErr, noteErr)
 }
 
-func skillPath(name string) string { return path.Join("skills", name, skillFile) }
+func skillPath(name string) string { return path.Join("skills", bundle.SkillName(name), skillFile) }
+
+// shippedPath returns where a file of the library goes in the plugin.
+func shippedPath(name string) string {
+	parts := strings.Split(name, "/")
+	if len(parts) > 2 && parts[0] == "skills" {
+		parts[1] = bundle.SkillName(parts[1])
+	}
+	return strings.Join(parts, "/")
+}
 
 func (c *compiler) add(file File) { c.Files = append(c.Files, file) }
 

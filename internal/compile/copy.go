@@ -71,7 +71,7 @@ func (c *compiler) copyFile(from shelf, name string, info fs.FileInfo) error {
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
 	c.add(File{
-		Path: name, Data: data, From: diag.Position{File: from.name(name), Line: 1, Column: 1}, copied: true,
+		Path: shippedPath(name), Data: data, From: diag.Position{File: from.name(name), Line: 1, Column: 1}, copied: true,
 		// A checkout on Windows has no modes, but a script's first line says as much.
 		Executable: info.Mode()&0o100 != 0 || bytes.HasPrefix(data, []byte("#!")),
 	})

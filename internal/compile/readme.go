@@ -5,6 +5,7 @@ import (
 	"text/template"
 	"unicode"
 
+	"hubspoke/internal/bundle"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/graph"
 	"hubspoke/patterns"
@@ -14,7 +15,7 @@ import (
 type listedAgent struct{ Name, Tools, Description string }
 
 func (c *compiler) readme(plans []*patterns.Plan) (string, error) {
-	return plugintemplate.Render("plugin/README.md.tmpl", template.FuncMap{"text": markdownText, "mermaid": graph.Mermaid}, struct {
+	return plugintemplate.Render("plugin/README.md.tmpl", template.FuncMap{"text": markdownText, "mermaid": graph.Mermaid, "skill": bundle.SkillName}, struct {
 		Manifest
 		Patterns                       []*patterns.Plan
 		Agents                         []listedAgent

@@ -27,7 +27,7 @@ func (h *hook) invocation() (skill, text string, ours bool) {
 		skill, text = cmp.Or(resolved.CommandName, h.Input.Skill), h.Input.Args
 	}
 	skill, ours = strings.CutPrefix(skill, h.Name+":")
-	return skill, strings.TrimSpace(text), ours
+	return bundle.SkillName(skill), strings.TrimSpace(text), ours
 }
 
 // echoesCommand reports whether a prompt is a slash command. Those also come as an event of their own, before
@@ -39,7 +39,7 @@ func (h *hook) echoesCommand() bool {
 		return false
 	}
 	skill := strings.TrimPrefix(words[0], h.Name+":")
-	_, err := os.Stat(filepath.Join(h.Folder, "skills", skill, "SKILL.md"))
+	_, err := os.Stat(filepath.Join(h.Folder, "skills", bundle.SkillName(skill), "SKILL.md"))
 	return err == nil
 }
 
@@ -58,7 +58,7 @@ func (h *hook) invoke() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	i := slices.IndexFunc(plans, func(plan *patterns.Plan) bool { return plan.Name == skill })
+	i := slices.IndexFunc(plans, func(plan *patterns.Plan) bool { return bundle.SkillName(plan.Name) == skill })
 	if i < 0 && (skill != bundle.EntrySkill || text == "") {
 		return reply{}, nil
 	}
@@ -110,7 +110,7 @@ func (h *hook) begin(plan *patterns.Plan, input jsonvalue.Object, problem error)
 		h.session.Wanted = fmt.Sprintf("%s has not started, for want of its input: %s. Call the Skill tool with the skill %q and, as args, "+
 			"the input as one JSON object that fits this schema: %s. Fill it from the user's request and keep their words. "+
 			"If a required field is lacking, first ask the user, and then still start it in this way.",
-			plan.Name, quoted(problem.Error()), h.Name+":"+plan.Name, jsonvalue.Encode(plan.Input.ForModel()))
+			plan.Name, quoted(problem.Error()), h.Name+":"+bundle.SkillName(plan.Name), jsonvalue.Encode(plan.Input.ForModel()))
 		h.session.News += h.session.Wanted
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"text/template"
 
+	"hubspoke/internal/bundle"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/patterns"
 	plugintemplate "hubspoke/plugin-template"
@@ -164,6 +165,9 @@ func Entry(plugin Plugin, butler *patterns.Worker, plans []*patterns.Plan) (stri
 			input = plan.Input.ForModel()
 		}
 		offers[i] = jsonvalue.Object{"name": plan.Name, "description": plan.Description, "input": input}
+		if skill := bundle.SkillName(plan.Name); skill != plan.Name {
+			offers[i]["skill"] = skill
+		}
 	}
 	return plugintemplate.Render("plugin/ask.md.tmpl", functions(), struct {
 		Plugin, Language, Butler string
