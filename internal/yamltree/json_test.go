@@ -36,3 +36,8 @@ func TestJSONHasTheNodesThatYAMLWouldGive(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, asYAML, asJSON)
 }
+
+func TestACommentInJSONIsNamedAsTheCause(t *testing.T) {
+	_, err := yamltree.Parse(diag.NewSource("f", "// Notes\n{\n \"a\": 1\n}\n"))
+	assert.ErrorContains(t, err, "remove the comment")
+}

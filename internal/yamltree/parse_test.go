@@ -62,7 +62,7 @@ func TestRefusals(t *testing.T) {
 		{"<<: defaults\n", "f:1:5", "<< merges maps, not text"},
 		{strings.Repeat("[", 300) + strings.Repeat("]", 300), "f:1:202", "nested deeper than the limit"},
 		{"- &a " + fmt.Sprintf(deep, "") + "\n- " + fmt.Sprintf(deep, "*a"), "f:2:153", "nested deeper than the limit"},
-		{strings.Repeat("[", 20_000), "f:1:1", "exceeded max depth"},
+		{strings.Repeat("[", 20_000), "f:1:10001", "exceeded max depth"},
 		{aliasBomb("x", 30), "f:8:10", "expands past the limit"},
 		{aliasBomb(strings.Repeat("x", 100_000), 5), "f:4:30", "expands past the limit"},
 		{"[" + strings.Repeat("1,", yamltree.MaxWritten) + "]", "f:1:1", "more than the limit"},

@@ -50,6 +50,8 @@ func syntaxMistake(source *diag.Source, text string, lineOffset int, cause error
 	switch near := source.Line(line-1) + source.Line(line); {
 	case strings.HasPrefix(text[len(before):], "```"):
 		fix = "remove the lines with ```, which belong to Markdown"
+	case strings.HasPrefix(strings.TrimSpace(text), "//") || strings.HasPrefix(strings.TrimSpace(source.Line(line)), "//"):
+		fix = "remove the comment; only those that start with # are allowed"
 	case strings.Contains(near, ":\u00a0") || strings.Contains(near, ":\u3000"):
 		fix = "the space after a colon, here or just above, is a no-break or full-width one; type an ASCII space"
 	}
