@@ -23,7 +23,7 @@ func (r *Results) Write(out *console.Stream) error {
 		if err := trace.Write(console.Plain(&details), c.State); err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "%s %s  (%s)\n", trace.Mark(out, phases.StatusFailed), name, diag.OneLine(c.Position.String()))
+		fmt.Fprintf(out, "%s %s  (%s)\n", trace.Mark(out, phases.StatusFailed), name, diag.OneLine(c.String()))
 		for line := range strings.Lines(details.String()) {
 			fmt.Fprint(out, "    ", line)
 		}

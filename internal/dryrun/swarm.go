@@ -47,10 +47,7 @@ func turnStandIn(call *phases.Call) jsonvalue.Object {
 }
 
 func acceptableFiles(rules *patterns.Accept, agent, label string) []any {
-	content := label + "\n"
-	for _, heading := range rules.Headings {
-		content += "\n# " + heading + "\n"
-	}
+	content := strings.Join(append([]string{label}, rules.Headings...), "\n\n# ") + "\n"
 	content += strings.Repeat(".", max(rules.MinBytes-len(content), 0))
 	names := rules.Files
 	if names == nil {

@@ -82,7 +82,7 @@ func kind(shape schema.Shape) string {
 
 func limits(shape schema.Shape) string {
 	var b strings.Builder
-	for _, keyword := range strings.Fields("const minimum exclusiveMinimum maximum exclusiveMaximum minLength maxLength pattern minItems maxItems") {
+	for keyword := range strings.FieldsSeq("const minimum exclusiveMinimum maximum exclusiveMaximum minLength maxLength pattern minItems maxItems") {
 		if value, has := shape.Keywords[keyword]; has {
 			fmt.Fprintf(&b, ", %s %s", keyword, jsonvalue.Encode(value))
 		}

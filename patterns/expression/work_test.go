@@ -2,6 +2,7 @@ package expression_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,10 +12,11 @@ import (
 )
 
 func TestEndlessWorkIsRefused(t *testing.T) {
-	doubled := "let a0 = [1, 1]; "
+	lets := []string{"let a0 = [1, 1]; "}
 	for i := 1; i <= 40; i++ {
-		doubled += fmt.Sprintf("let a%d = [a%d, a%[2]d]; ", i, i-1)
+		lets = append(lets, fmt.Sprintf("let a%d = [a%d, a%[2]d]; ", i, i-1))
 	}
+	doubled := strings.Join(lets, "")
 	for _, source := range []string{
 		"let a = 1..5000; all(a, all(a, all(a, true)))",
 		"let a = 1..400000; all(a, # in a)",

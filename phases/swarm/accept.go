@@ -12,11 +12,11 @@ import (
 
 // finished takes an agent's word that it is idle. Its task is completed only once the rules accept it.
 func (t *Team) finished(agent *Agent, action jsonvalue.Object) {
-	response := text(action, "response")
+	parts := []string{text(action, "response")}
 	for _, finding := range jsonvalue.Field[[]any](action, "key_findings") {
-		response += "\n- " + jsonvalue.Text(finding)
+		parts = append(parts, jsonvalue.Text(finding))
 	}
-	task := agent.assignment
+	response, task := strings.Join(parts, "\n- "), agent.assignment
 	if task == nil { // It was only reading its mail, which is news to the Lead if it has something to say.
 		if response != "" {
 			t.lead.tell(event{kind: agentIdle, agent: agent.ID, content: response})

@@ -27,7 +27,8 @@ type table struct {
 }
 
 // start begins a swarm with further keys for its phase, each with a comma before it.
-func start(t testing.TB, keys string, limits phases.Limits) *table {
+func start(t *testing.T, keys string, limits phases.Limits) *table {
+	t.Helper()
 	plan, err := patterns.BuiltIn().LoadSource(diag.NewSource("team.yaml", `
 name: team
 description: A team.

@@ -111,9 +111,10 @@ func (e *erratic) account(try phases.Try) {
 		e.mail[who] = append(e.mail[who], letter["payload"])
 	}
 	for _, event := range jsonvalue.Items[object](view, "events") {
-		if event["type"] == "message" {
+		switch event["type"] {
+		case "message":
 			e.mail[who] = append(e.mail[who], event["content"])
-		} else if event["type"] == "human_input" {
+		case "human_input":
 			e.mail["person"] = append(e.mail["person"], event["content"])
 		}
 	}
