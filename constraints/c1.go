@@ -6,6 +6,8 @@ import (
 
 	"hubspoke/internal/claudecode"
 	"hubspoke/internal/diag"
+	"hubspoke/internal/frontmatter"
+	"hubspoke/internal/prose"
 )
 
 const (
@@ -23,6 +25,7 @@ func checkC1(p *pass) {
 			p.reportOrders(noAgentTool, agent, fmt.Sprintf("agent %q is told to dispatch, but it does not have the Agent tool", agent.Name), moveDispatchUp).
 				on(p.Holds(UnlistedAgentTool))
 		case agent.MainThread && !p.target.And(p.Holds(MainThreadDispatches)).Empty():
+			checkAllowedTypes(p, agent)
 			continue
 		case agent.Tools.Grants("Agent"):
 			checkNesting(p, agent)
@@ -40,8 +43,31 @@ func checkC1(p *pass) {
 	}
 }
 
+// checkAllowedTypes reports a main thread's orders for agents that its Agent(a, b) leaves out.
+func checkAllowedTypes(p *pass, agent *Node) {
+	allowed := agent.Tools.AgentTypes()
+	if len(allowed) == 0 || slices.ContainsFunc(agent.Tools.Listed, func(entry string) bool { return claudecode.ToolOf(entry) == "Agent" && !hasPattern(entry) }) {
+		return
+	}
+	// A name without its prefix has a finding of its own.
+	identity := func(name string) string {
+		if meant := p.meant(agent, prose.Name{Text: name}); meant != nil {
+			name = meant.QualifiedName()
+		}
+		return frontmatter.Fold(name)
+	}
+	for _, order := range agent.Orders {
+		for _, name := range order.Names {
+			if (builtIn(name.Text) || p.meant(agent, name) != nil) && !slices.ContainsFunc(allowed, func(entry string) bool { return identity(entry) == identity(name.Text) }) {
+				p.reportOnce(noAgentTool, name.Text, agent.at(name.Offset, fmt.Sprintf("agent %q is told to dispatch %q, which its Agent(…) list leaves out", agent.Name, name.Text),
+					"add it to the list in tools")).errorIf(order.Explicit).on(p.Holds(MainThreadListBinds))
+			}
+		}
+	}
+}
+
 func checkNesting(p *pass, agent *Node) {
-	withheld := p.target.And(p.Fails(Nesting))
+	withheld := p.target.And(p.Withholds(Nesting, p.root))
 	consequence := "some targeted versions give no subagent the Agent tool"
 	if withheld.Empty() {
 		withheld, consequence = p.target, "what a subagent dispatches runs out of the hub's sight"
@@ -63,7 +89,7 @@ func checkNesting(p *pass, agent *Node) {
 		return
 	}
 	// Only a main thread is given its initialPrompt, so such an agent is probably started with --agent.
-	if finding.on(withheld); withheld.And(p.Fails(Nesting)).Empty() || agent.Field("initialPrompt") != "" {
+	if finding.on(withheld); withheld.And(p.Withholds(Nesting, p.root)).Empty() || agent.Field("initialPrompt") != "" {
 		finding.as(diag.Warning)
 	}
 }
@@ -75,7 +101,7 @@ func checkPreloadedOrders(p *pass, agent *Node) {
 		if skill == nil || len(skill.Orders) == 0 || !skill.leadingOrder().Explicit || skill.Field("agent") != "" {
 			continue
 		}
-		rule, set := nestedDispatch, p.Fails(Nesting)
+		rule, set := nestedDispatch, p.Withholds(Nesting, p.root)
 		if !agent.Tools.Grants("Agent") {
 			rule, set = noAgentTool, p.Holds(UnlistedAgentTool)
 		}

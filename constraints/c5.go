@@ -34,7 +34,9 @@ func checkC5(p *pass) {
 			reportForkDispatch(p, skill)
 		}
 	}
-	checkDepth(p)
+	if depth := p.root.SpawnDepth(); depth == 0 || depth == 3 {
+		checkDepth(p)
+	}
 }
 
 func reportForkAgent(p *pass, skill *Node, name string) {
@@ -51,7 +53,7 @@ func reportForkAgent(p *pass, skill *Node, name string) {
 func reportForkDispatch(p *pass, skill *Node) {
 	const fix = "remove context: fork, so that the skill runs in the main thread"
 	var finding *Finding
-	switch withheld := p.target.And(p.Fails(ForkNesting)); {
+	switch withheld := p.target.And(p.Withholds(ForkNesting, p.root)); {
 	case !p.CanDispatch(skill):
 		finding = p.reportOrders(forkDispatch, skill, fmt.Sprintf("this forked skill is told to dispatch, but its agent %q does not have the Agent tool", skill.Field("agent")), fix)
 	case !withheld.Empty():

@@ -28,6 +28,7 @@ func checkC7(p *pass) {
 		for _, entries := range byServer(agent.Tools.Listed) {
 			checkServer(p, agent, entries)
 		}
+		checkDeniedServers(p, agent)
 	}
 	for skill := range p.skills() {
 		value := skill.Header.Get("allowed-tools")
@@ -35,6 +36,18 @@ func checkC7(p *pass) {
 			if server, _, _ := claudecode.MCPServer(entries[0]); p.root.Kind == claudecode.Plugin && p.ships(server) {
 				reportShortNames(p, value, entries, "approves").as(diag.Warning)
 			}
+		}
+	}
+}
+
+// checkDeniedServers reports short names in disallowedTools that leave an agent with the tools that they mean.
+func checkDeniedServers(p *pass, agent *Node) {
+	for _, entries := range byServer(agent.Tools.Denied) {
+		server, _, _ := claudecode.MCPServer(entries[0])
+		inFull := func(entry string) bool { return strings.HasPrefix(entry, "mcp__"+p.serverPrefix()+server) }
+		if p.root.Kind == claudecode.Plugin && p.ships(server) && !slices.ContainsFunc(agent.Tools.Denied, inFull) &&
+			(agent.Tools.Inherits() || slices.ContainsFunc(agent.Tools.Listed, inFull)) {
+			reportShortNames(p, agent.Header.Get("disallowedTools"), entries, "denies")
 		}
 	}
 }

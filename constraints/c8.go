@@ -35,7 +35,7 @@ func checkC8(p *pass) {
 
 func reportNoTools(p *pass, agent *Node) {
 	const fix = "add a tools field with just what the agent needs"
-	withheld := p.target.And(p.Fails(Nesting))
+	withheld := p.target.And(p.Withholds(Nesting, p.root))
 	switch {
 	case len(agent.Orders) > 0 && agent.leadingOrder().Explicit && agent.Tools.Grants("Agent") && !withheld.Empty():
 		p.report(noTools, atField(agent.Definition, "name",

@@ -7,6 +7,8 @@ const (
 	Nesting                   FactID = "nesting"
 	UnlistedAgentTool         FactID = "unlisted-agent-tool"
 	MainThreadDispatches      FactID = "main-thread-dispatches"
+	MainThreadListBinds       FactID = "main-thread-list-binds"
+	DepthSetting              FactID = "depth-setting"
 	SkillsPreload             FactID = "skills-preload"
 	MissingSkillDropped       FactID = "missing-skill-dropped"
 	ManualSkillDropped        FactID = "manual-skill-dropped"
@@ -46,6 +48,7 @@ const (
 	SkillNeedsFolder          FactID = "skill-needs-folder"
 	SkillNeedsDescription     FactID = "skill-needs-description"
 	HooksNeedWrapper          FactID = "hooks-need-wrapper"
+	WrappedInlineHooks        FactID = "wrapped-inline-hooks"
 	BadHookLosesFile          FactID = "bad-hook-loses-file"
 	MessageDisplayEvent       FactID = "message-display-event"
 	DirectoryAddedEvent       FactID = "directory-added-event"
@@ -69,7 +72,8 @@ const (
 // Facts returns the built-in table. Each call returns a new copy.
 func Facts() Table {
 	always, sampled := versions.All(), releases(150, 172, 200, 217, 240, 265, 290, 315, 340, 358)
-	// Every fact that changes was tried on these, which include the releases on both sides of each change.
+	spotChecked := releases(150, 216, 217, 218, 219, 257, 358)
+	// Every other fact that changes was tried on these, which include the releases on both sides of each change.
 	bisected := releases(
 		150, 152, 153, 154, 157, 162, 163, 170, 172, 185, 186, 190, 191, 195, 199, 200, 207, 208, 216, 217, 218, 219,
 		220, 221, 222, 224, 228, 238, 239, 240, 243, 245, 246, 247, 250, 251, 252, 257, 258, 265, 273, 277, 278, 280,
@@ -87,6 +91,14 @@ func Facts() Table {
 		{
 			ID: MainThreadDispatches, Topic: "C1", Holds: always, Measured: sampled,
 			Statement: "An agent that the `agent` setting makes the main thread can dispatch.",
+		},
+		{
+			ID: MainThreadListBinds, Topic: "C1", Holds: always, Measured: spotChecked,
+			Statement: "A main thread whose `tools` say `Agent(a, b)` can dispatch only those agents.",
+		},
+		{
+			ID: DepthSetting, Topic: "C1", Holds: from(217), Measured: spotChecked,
+			Statement: "`CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH` under `env` in a project's settings decides how deep subagents nest.",
 		},
 		{
 			ID: SkillsPreload, Topic: "C2", Holds: always, Measured: sampled,
@@ -243,6 +255,10 @@ func Facts() Table {
 		{
 			ID: HooksNeedWrapper, Topic: "hooks", Holds: always, Measured: sampled,
 			Statement: "A hook file without a top-level `hooks` key loads no hook.",
+		},
+		{
+			ID: WrappedInlineHooks, Topic: "hooks", Holds: always, Measured: spotChecked,
+			Statement: "Hooks in a manifest do not fire if a second `hooks` key wraps their events.",
 		},
 		{
 			ID: BadHookLosesFile, Topic: "hooks", Holds: span(150, 256), Measured: bisected,

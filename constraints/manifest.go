@@ -77,7 +77,7 @@ func checkMetadata(p *pass, manifest *claudecode.Config) {
 	}
 	if wrapped := claudecode.Key(manifest.Get("hooks"), "hooks"); wrapped != nil {
 		p.report(malformedHook, wrapped.Mistake(`these hooks do not fire: in a manifest, events stand directly under "hooks"`, `remove the inner "hooks"`)).
-			dropping(p.Holds(InlineHooksLosePlugin))
+			on(p.Holds(WrappedInlineHooks)).dropping(p.Holds(InlineHooksLosePlugin))
 	}
 }
 

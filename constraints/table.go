@@ -92,6 +92,17 @@ func (t Table) Fails(id FactID) versions.Set {
 	return versions.All().Without(fact.Holds).Without(fact.Unsettled)
 }
 
+// Withholds returns the versions that give a root's subagents or forks no Agent tool. nesting is Nesting or ForkNesting.
+func (t Table) Withholds(nesting FactID, root *claudecode.Root) versions.Set {
+	switch depth := root.SpawnDepth(); {
+	case depth == 1:
+		return t.Fails(nesting).Or(t.Holds(DepthSetting))
+	case depth > 1:
+		return t.Fails(nesting).Without(t.Holds(DepthSetting))
+	}
+	return t.Fails(nesting)
+}
+
 // About returns the facts of one topic.
 func (t Table) About(topic string) []Fact {
 	return slices.DeleteFunc(slices.Clone(t.Facts), func(f Fact) bool { return f.Topic != topic })

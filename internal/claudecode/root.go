@@ -3,6 +3,7 @@ package claudecode
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hubspoke/internal/yamltree"
@@ -73,6 +74,16 @@ func (r *Root) Settings(key string) []*yamltree.Node {
 		values = append(values, value)
 	}
 	return values
+}
+
+// SpawnDepth returns how deep a project's settings let subagents nest, or 0 if they leave it to the client.
+func (r *Root) SpawnDepth() (depth int) {
+	for _, env := range r.Settings("env") {
+		if n, err := strconv.Atoi(Text(env.Get("CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH"))); err == nil && r.Kind == Project {
+			depth = max(n, 0)
+		}
+	}
+	return depth
 }
 
 // Workspace is everything that is judged together.

@@ -9,10 +9,11 @@ import (
 	"hubspoke/internal/console"
 	"hubspoke/internal/diag"
 	"hubspoke/internal/jsonvalue"
+	"hubspoke/internal/lint"
 )
 
 func newExplainCommand(con *console.Console) *cobra.Command {
-	var format string
+	var format, saved string
 	cmd := &cobra.Command{
 		Use:   "explain [RULE]",
 		Short: "Show a rule's reason, evidence and examples, or list the rules",
@@ -35,16 +36,21 @@ func newExplainCommand(con *console.Console) *cobra.Command {
 				}
 				return fmt.Errorf("there is no rule %q; %s", args[0], fix)
 			}
+			table, err := lint.Facts(saved)
+			if err != nil {
+				return err
+			}
 			if format == formatJSON {
 				return jsonvalue.Write(con.Out, struct {
 					constraints.Topic
 					Facts []constraints.Fact `json:"facts"`
-				}{topic, constraints.Facts().About(topic.ID)})
+				}{topic, table.About(topic.ID)})
 			}
-			_, err := fmt.Fprint(con.Out, topic.Page(constraints.Facts()))
+			_, err = fmt.Fprint(con.Out, topic.Page(table))
 			return err
 		},
 	}
+	addProbeFlag(cmd, &saved)
 	addFormatFlag(cmd, &format)
 	return cmd
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hubspoke/constraints"
 	"hubspoke/internal/console"
 	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/lint"
@@ -13,15 +12,14 @@ import (
 )
 
 func newInspectCommand(con *console.Console) *cobra.Command {
-	var format, release string
+	var format, release, saved string
 	cmd := &cobra.Command{
 		Use:   "inspect [PATH...]",
 		Short: "Show what Claude Code will load: each agent's real tools, and who dispatches whom",
 		Example: `  hubspoke inspect plugins/review
   hubspoke inspect .claude --claude-code 2.1.150 --format json`,
 		RunE: func(_ *cobra.Command, paths []string) (err error) {
-			table := constraints.Facts()
-			version := table.Newest
+			var version versions.Version
 			if release != "" {
 				if version, err = versions.Parse(release); err != nil {
 					return fmt.Errorf("--claude-code: %w", err)
@@ -29,7 +27,7 @@ func newInspectCommand(con *console.Console) *cobra.Command {
 					return fmt.Errorf("--claude-code: nothing is known of versions before %s", versions.Oldest)
 				}
 			}
-			inspection, err := lint.Inspect(paths, version, table)
+			inspection, err := lint.Inspect(paths, version, saved)
 			if err != nil {
 				return err
 			}
@@ -40,6 +38,7 @@ func newInspectCommand(con *console.Console) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&release, "claude-code", "", "the `VERSION` to load with (default the newest known)")
+	addProbeFlag(cmd, &saved)
 	addFormatFlag(cmd, &format)
 	return cmd
 }

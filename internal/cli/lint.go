@@ -46,7 +46,7 @@ func newLintCommand(con *console.Console) *cobra.Command {
 	flags.StringVar(&target, "claude-code", "", "the `RANGE` of versions to judge by, such as '>=2.1.219' (default every version from "+versions.Oldest.String()+")")
 	flags.StringVar(&options.Since, "since", "", "report only what the working tree has added since the git commit `REF`")
 	flags.StringVar(&options.Baseline, "baseline", "", "leave out the findings recorded in `FILE`")
-	flags.StringVar(&options.Probe, "probe", "", "judge by what 'hubspoke probe --save' measured and wrote to `FILE`")
+	addProbeFlag(cmd, &options.Probe)
 	flags.BoolVar(&options.UpdateBaseline, "update-baseline", false, "record the present findings in the baseline")
 	flags.BoolVar(&options.Fix, "fix", false, "mend what can be mended safely, and report the rest")
 	cmd.MarkFlagsMutuallyExclusive("since", "update-baseline")
@@ -73,4 +73,8 @@ func printLintReport(con *console.Console, report *lint.Report, format string) (
 		return exitFailed
 	}
 	return err
+}
+
+func addProbeFlag(cmd *cobra.Command, file *string) {
+	cmd.Flags().StringVar(file, "probe", "", "judge by what 'hubspoke probe --save' measured and wrote to `FILE`")
 }

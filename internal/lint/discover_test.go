@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"hubspoke/constraints"
 	"hubspoke/internal/claudecode"
 	"hubspoke/internal/versions"
 )
@@ -114,8 +113,7 @@ func TestInspect(t *testing.T) {
 		".mcp.json":             `{"mcpServers": {"a.b": {"command": "x"}}}`,
 		"skills/check/SKILL.md": skill("context: fork\nagent: Explore", ""),
 	})
-	table := constraints.Facts()
-	newest, err := Inspect(nil, table.Newest, table)
+	newest, err := Inspect(nil, 0, "")
 	require.NoError(t, err)
 	require.Len(t, newest.Agents, 2)
 	lead := newest.Agents[0]
@@ -128,7 +126,7 @@ func TestInspect(t *testing.T) {
 	assert.Len(t, newest.Hooks, 1)
 	assert.Equal(t, ".claude/agents/bad.md", newest.NotLoaded[0].File)
 
-	oldest, err := Inspect(nil, versions.Oldest, table)
+	oldest, err := Inspect(nil, versions.Oldest, "")
 	require.NoError(t, err)
 	lost := oldest.Agents[0]
 	assert.Equal(t, "file", lost.Name)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hubspoke/constraints"
 	"hubspoke/internal/console"
 	"hubspoke/internal/golden"
 )
@@ -22,8 +21,8 @@ func TestFormats(t *testing.T) {
 		"agents/a, 100%.md": agent(`"[a]\e[2J\n::error::"`, "tools: Read, Task", dispatch("plain")),
 		"agents/plain.md":   agent("plain", "", ""),
 	})
-	report, table := lint(t, Options{}), constraints.Facts()
-	inspection, err := Inspect(nil, table.Newest, table)
+	report := lint(t, Options{})
+	inspection, err := Inspect(nil, 0, "")
 	require.NoError(t, err)
 	for name, write := range map[string]func(io.Writer) error{
 		"lint.txt":    func(w io.Writer) error { return report.WriteText(console.Plain(w)) },

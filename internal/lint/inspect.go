@@ -80,16 +80,23 @@ type NotLoaded struct {
 	Reason string `json:"reason"`
 }
 
-// Inspect returns what a version loads from the paths.
-func Inspect(paths []string, version versions.Version, table constraints.Table) (*Inspection, error) {
+// Inspect returns what a version loads from the paths. Version 0 is the newest that the table or a saved probe knows.
+func Inspect(paths []string, version versions.Version, saved string) (*Inspection, error) {
 	areas, err := locate(paths)
 	if err != nil {
 		return nil, err
 	}
+	if version == 0 {
+		known, err := areas[0].facts(saved)
+		if err != nil {
+			return nil, err
+		}
+		version = known.Newest
+	}
 	result := &Inspection{version, []LoadedAgent{}, []LoadedSkill{}, []LoadedHook{}, []LoadedServer{}, []NotLoaded{}}
 	files := 0
 	for _, a := range areas {
-		c, root, err := a.open(Options{Versions: versions.Only(version), Table: table})
+		c, root, err := a.open(Options{Versions: versions.Only(version), Probe: saved}.withDefaults())
 		if err != nil {
 			return nil, err
 		}
@@ -164,7 +171,9 @@ func (in inspector) addNode(file string, node *constraints.Node) {
 
 	if node.Kind == claudecode.Agent {
 		tools, seat := claudecode.ToolsIn(header), claudecode.Seat{MainThread: node.MainThread, Background: claudecode.IsTrue(header.Get("background"))}
-		effective := tools.Effective(in.client, seat)
+		client := in.client
+		client.Nesting = in.nests(constraints.Nesting, node)
+		effective := tools.Effective(client, seat)
 		loaded.CanDispatch = slices.Contains(effective, "Agent")
 		in.Agents = append(in.Agents, LoadedAgent{
 			Loaded: loaded, Tools: tools.Listed, DisallowedTools: append([]string{}, tools.Denied...), EffectiveTools: effective,
@@ -178,9 +187,14 @@ func (in inspector) addNode(file string, node *constraints.Node) {
 	skill := LoadedSkill{Loaded: loaded, Kind: node.Kind, Fork: header != nil && node.Forks()}
 	skill.ModelInvocable = !manual && (loaded.Description != nil || header.Get("when_to_use") != nil || node.Root.Kind == claudecode.Project)
 	if skill.CanDispatch = true; skill.Fork {
-		skill.Agent, skill.CanDispatch = node.Field("agent"), in.table.Holds(constraints.ForkNesting).Contains(in.Version) && in.graph.CanDispatch(node)
+		skill.Agent, skill.CanDispatch = node.Field("agent"), in.nests(constraints.ForkNesting, node) && in.graph.CanDispatch(node)
 	}
 	in.Skills = append(in.Skills, skill)
+}
+
+// nests reports whether the version is known to give the Agent tool to a subagent or a fork of the node's root.
+func (in inspector) nests(nesting constraints.FactID, node *constraints.Node) bool {
+	return !in.table.Withholds(nesting, node.Root).Or(in.table.Fact(nesting).Unsettled).Contains(in.Version)
 }
 
 func (in inspector) addConfigured(root *claudecode.Root, visible func(string) (string, bool)) {

@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 
 	"hubspoke/constraints"
@@ -12,6 +13,24 @@ import (
 	"hubspoke/internal/versions"
 	"hubspoke/patterns"
 )
+
+// Facts returns the table by which the working directory is judged, amended by the given saved probe or else that of the settings.
+func Facts(saved string) (constraints.Table, error) {
+	areas, err := locate(nil)
+	if err != nil {
+		return constraints.Table{}, err
+	}
+	return areas[0].facts(saved)
+}
+
+func (a *area) facts(saved string) (constraints.Table, error) {
+	root, err := os.OpenRoot(a.top)
+	if err != nil {
+		return constraints.Table{}, err
+	}
+	defer root.Close()
+	return a.probedTable(root.FS(), Options{Probe: saved}.withDefaults())
+}
 
 // probedTable returns the table as amended by the saved probe that the options, or else the area's settings, name.
 func (a *area) probedTable(fsys fs.FS, options Options) (constraints.Table, error) {

@@ -76,3 +76,18 @@ func TestNoticeOfUnmeasuredVersions(t *testing.T) {
 		assert.Len(t, lint(t, Options{Paths: []string{"a", "b"}, Versions: target}).Remarks, notices, text)
 	}
 }
+
+func TestInspectAndExplainUseTheSavedProbe(t *testing.T) {
+	inFolder(t, files{
+		manifestPath: manifest, "agents/lead.md": agent("lead", "tools: Agent", ""),
+		"probe.json": probeWithoutNesting(t), patterns.SettingsFile: "lint: {probe: probe.json}",
+	})
+	inspection, err := Inspect(nil, 0, "")
+	require.NoError(t, err)
+	assert.Equal(t, unreleased, inspection.Version)
+	assert.False(t, inspection.Agents[0].CanDispatch)
+
+	table, err := Facts("")
+	require.NoError(t, err)
+	assert.True(t, table.Fails(constraints.Nesting).Contains(unreleased))
+}

@@ -35,6 +35,13 @@ func TestRuleEdges(t *testing.T) {
 		"a main thread's list needs prefixes": {
 			files{lead: agent("lead", "tools: Agent(critic)", ""), "settings.json": `{"agent": "demo:lead"}`}, []string{lead + ":4 error C3/bare-name"},
 		},
+		"a main thread's list binds it": {
+			files{lead: agent("lead", "tools: Agent(Explore)", dispatch("demo:critic")+"\n"+dispatch("explore")), "settings.json": `{"agent": "lead"}`},
+			[]string{lead + ":6 error C1/no-agent-tool"},
+		},
+		"a short name denies nothing": {
+			files{lead: agent("lead", "disallowedTools: mcp__db__drop", ""), ".mcp.json": `{"db": {"command": "db"}}`}, []string{lead + ":4 error C7/short-name"},
+		},
 		"many orders are one cause": {
 			files{lead: agent("lead", "tools: Read", "Spawn a subagent.\n\n"+dispatch("demo:critic"))}, []string{lead + ":8 error C1/no-agent-tool"},
 		},
@@ -104,4 +111,17 @@ func TestFindingsNameTheVersionsOfTheTableGiven(t *testing.T) {
 	report := lint(t, Options{Versions: future, Table: table})
 	assert.Equal(t, []string{"agents/lead.md:4 error C1/nested-dispatch"}, brief(report))
 	assert.Len(t, report.Remarks, 1)
+}
+
+func TestProjectSetsTheDepth(t *testing.T) {
+	for depth, want := range map[string]string{"0": "2.1.150 - 2.1.171 || 2.1.217 - 2.1.218", "1": "2.1.150 - 2.1.171 || >=2.1.217", "5": "2.1.150 - 2.1.171"} {
+		inFolder(t, files{
+			".claude/agents/lead.md": agent("lead", "tools: Agent", ""),
+			".claude/settings.json":  `{"env": {"CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH": "` + depth + `"}}`,
+		})
+		assert.Equal(t, want, lint(t, Options{}).Findings[0].Versions.String(), depth)
+		inspection, err := Inspect(nil, 0, "")
+		require.NoError(t, err)
+		assert.Equal(t, depth != "1", inspection.Agents[0].CanDispatch, depth)
+	}
 }

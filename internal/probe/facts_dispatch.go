@@ -43,6 +43,22 @@ func nestingExperiments() experimentSet {
 			t.control("the agent is the main thread", s.main.sees(bodyOf(queen)))
 			t.claim("it dispatches", s.main.dispatches())
 		},
+		constraints.MainThreadListBinds: func(t *trial) {
+			s := t.alone()
+			listed, other := s.kit.agent(readOnly), s.kit.agent(readOnly)
+			s.kit.put("settings.json", `{"agent": `+quote(s.kit.agent("tools: Read, Agent("+listed+")"))+`}`)
+			t.control("the listed agent runs", s.main.dispatch(listed).starts())
+			t.claim("another does not", not(s.main.dispatch(other).starts()))
+		},
+		constraints.DepthSetting: func(t *trial) {
+			s := t.alone()
+			s.files[".claude/settings.json"] = `{"env": {"CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH": "2"}}`
+			agent := s.kit.agent(dispatcher)
+			first := s.main.dispatch(agent)
+			second := first.dispatch(agent)
+			t.control("the first level runs", first.gets("Read"))
+			t.claim("with 2, the second level is the last", all(first.gets("Agent"), not(second.gets("Agent"))))
+		},
 	}
 }
 

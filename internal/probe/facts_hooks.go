@@ -119,6 +119,15 @@ func hookExperiments() experimentSet {
 		constraints.HooksNeedWrapper: func(t *trial) {
 			t.claim("the hook does not fire", not(t.withWorkingHook().hookFires(func(good string) string { return "{" + good + "}" })))
 		},
+		constraints.WrappedInlineHooks: func(t *trial) {
+			s := t.shared()
+			direct, directFired := s.handler()
+			wrapped, wrappedFired := s.handler()
+			s.plugin(`"hooks": {` + onEvent(promptEvent, direct) + `}`)
+			s.plugin(`"hooks": ` + hooksFile(onEvent(promptEvent, wrapped)))
+			t.control("events directly under hooks fire", directFired)
+			t.claim("wrapped events do not", not(wrappedFired))
+		},
 		constraints.BadHookLosesFile: func(t *trial) {
 			s := t.withWorkingHook()
 			beside := func(bad string) observation {
