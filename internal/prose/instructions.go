@@ -155,7 +155,7 @@ func uses(sentence string, from int, name string) bool {
 		}
 		words := tokens(sentence[:from+match[3]])
 		verb, object := strings.ToLower(sentence[from+match[2]:from+match[3]]), strings.Trim(sentence[from+match[4]:from+match[5]], "`/")
-		meansIt := name != "" && strings.HasSuffix(object, name) || strings.Contains(object, " ") || object == "it" && verb != "test" && verb != "use"
+		meansIt := name != "" && strings.HasSuffix(object, name) || strings.Contains(object, " ") || (object == "it" || object == "skill" || object == "agent") && verb != "test" && verb != "use"
 		if meansIt && commands(words, len(words)-1-strings.Count(verb, " "), false) {
 			return true
 		}

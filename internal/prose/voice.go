@@ -182,6 +182,12 @@ func introducesCall(before []token) bool {
 	}
 	inspects := slices.Contains([]string{"look", "search", "grep", "find", "flag", "check", "scan", "count", "detect", "replace", "report", "remove", "reject"}, clause[0].word)
 	isLabel := hasToken(clause, ":")
+	// A word in -s before an article is most often a verb with a subject: "the wrapper tags each call".
+	for i := 1; i+1 < len(clause); i++ {
+		if word := clause[i].word; len(word) > 3 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && hasToken(clause[i+1:i+2], "the", "a", "an", "each", "every") {
+			return false
+		}
+	}
 	return !narrates(clause) && (!inspects || isLabel)
 }
 
