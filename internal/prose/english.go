@@ -134,34 +134,28 @@ func (r Reader) object(sentence string, words []token, f force) (names []Name, i
 func (r Reader) nounPhrase(sentence string, words []token, verb string, f force) (names []Name, isDispatch bool) {
 	const longest = 8
 	for i, t := range words[:min(len(words), longest)] {
-		next := "."
+		previous, next := "", "."
+		if i > 0 {
+			previous = words[i-1].word
+		}
 		if i+1 < len(words) {
 			next = words[i+1].word
 		}
-		endsPhrase := !isAlphanumeric(next[0]) && next != "/" || isFunctionWord(next) || isAdverb(next) || strings.HasSuffix(next, "ed")
-		// In "have the critic agent check it" a verb follows, and in "let it know" nobody is started.
-		causes := verb == "have" || verb == "let"
-		if causes {
-			endsPhrase = !endsPhrase && next != "know"
-		} else if verb == "tell" || verb == "instruct" {
-			endsPhrase = next == "to"
-		}
+		endsPhrase := endsObject(verb, next)
 		switch word := strings.TrimSuffix(t.word, "s"); {
 		case word == "subagent" || word == "sub-agent":
-			return names, endsPhrase && (i == 0 || !isThirdParty(words[i-1].word))
-		case word == "agent" || word == "teammate" || word == "worker" && endsPhrase && strings.HasPrefix(verb, "spawn") && i > 0 && words[i-1].word == "specialized":
-			ours := i == 0 || !isOtherKindOfAgent(words[i-1].word) && !isThirdParty(words[i-1].word) || len(names) > 0
-			// "Use the X agent for …" is more often advice on whom to choose than an order.
-			return names, endsPhrase && ours && (f == strong || len(names) > 0 && startsNamed(verb) || verb == "use" && next == "to" && t.word == "agent")
+			return names, endsPhrase && !isThirdParty(previous)
+		case word == "agent" || word == "teammate" || word == "worker" && endsPhrase && strings.HasPrefix(verb, "spawn") && previous == "specialized":
+			ours := !isOtherKindOfAgent(previous) && !isThirdParty(previous) || len(names) > 0
+			return names, endsPhrase && ours && (f == strong || weaklyStarts(verb, t.word, next, len(names) > 0))
 		case isNegation(t.word), f == weak && isThirdParty(t.word) && !r.IsAgent(t.written(sentence)), next == "skill", next == "command", t.word == "/":
 			return nil, false
 		case t.isWord() && r.names(t, sentence):
 			names = append(names, Name{Text: t.written(sentence), Offset: t.offset})
-			mentioned := t.offset > 0 && sentence[t.offset-1] == '@' || strings.HasSuffix(sentence[:t.offset], "@agent-")
-			if endsPhrase && (f == strong && (t.code || strings.ContainsAny(t.word, "-:")) || mentioned && (verb != "use" || next == "to")) && r.IsAgent(t.written(sentence)) {
+			if endsPhrase && (f == strong && (t.code || strings.ContainsAny(t.word, "-:")) || t.isMention(sentence) && (verb != "use" || next == "to")) && r.IsAgent(t.written(sentence)) {
 				return names, true
 			}
-		case isFunctionWord(t.word) && !slices.Contains([]string{"one", "each", "of", "and", "or"}, t.word) && (i == 0 || words[i-1].word != "up" && words[i-1].word != "off"),
+		case isFunctionWord(t.word) && !slices.Contains([]string{"one", "each", "of", "and", "or"}, t.word) && previous != "up" && previous != "off",
 			!t.isWord() && t.word != "+" && t.word != "-":
 			return nil, false
 		}
@@ -169,9 +163,26 @@ func (r Reader) nounPhrase(sentence string, words []token, verb string, f force)
 	return nil, false
 }
 
-// startsNamed reports whether a weak verb starts an agent that is named as its object.
-func startsNamed(verb string) bool {
-	return slices.Contains([]string{"run", "call", "start", "ask", "consult", "trigger", "engage", "have", "let", "tell", "instruct"}, strings.TrimPrefix(verb, "re-"))
+// endsObject reports whether the word after a noun shows that noun to be the whole of a verb's object.
+func endsObject(verb, next string) bool {
+	ends := !isAlphanumeric(next[0]) && next != "/" || isFunctionWord(next) || isAdverb(next) || strings.HasSuffix(next, "ed")
+	switch verb {
+	case "have", "let":
+		// In "have the critic agent check it" a verb follows, and in "let it know" nobody is started.
+		return !ends && next != "know"
+	case "tell", "instruct":
+		return next == "to"
+	}
+	return ends
+}
+
+// weaklyStarts reports whether a weak verb starts the agent that is its object.
+func weaklyStarts(verb, noun, next string, named bool) bool {
+	if verb == "use" {
+		// "Use the X agent for …" is more often advice on whom to choose than an order.
+		return next == "to" && noun == "agent"
+	}
+	return named && slices.Contains([]string{"run", "call", "start", "ask", "consult", "trigger", "engage", "have", "let", "tell", "instruct"}, strings.TrimPrefix(verb, "re-"))
 }
 
 // names reports whether a word is a known agent, or has the form plugin:name.

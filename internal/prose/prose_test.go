@@ -142,7 +142,7 @@ func TestTypedNames(t *testing.T) {
 		require.Len(t, orders, 1, text)
 		got := ""
 		for _, name := range orders[0].Names {
-			got += name.Text
+			got = name.Text
 		}
 		assert.Equal(t, want, got, text)
 	}

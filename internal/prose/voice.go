@@ -204,7 +204,7 @@ func namesOthers(words []token) bool {
 
 // retracts reports that a sentence ends by taking back what it began with, as in "spawn agents: not allowed".
 func retracts(words []token) bool {
-	for len(words) > 0 && strings.Contains(".)|", words[len(words)-1].word) {
+	for len(words) > 0 && hasToken(words[len(words)-1:], ".", ")", "|") {
 		words = words[:len(words)-1]
 	}
 	if len(words) < 2 {
@@ -215,5 +215,5 @@ func retracts(words []token) bool {
 		return slices.Contains([]string{"allowed", "permitted", "available", "possible", "supported", "here"}, last) &&
 			!slices.ContainsFunc(words[max(len(words)-8, 0):], func(t token) bool { return isCondition(t.word) })
 	}
-	return isNegation(last) && strings.Contains(":—–-(", before)
+	return isNegation(last) && slices.Contains([]string{":", "—", "–", "-", "("}, before)
 }

@@ -171,6 +171,11 @@ func (t token) written(sentence string) string {
 	return sentence[t.offset : t.offset+nameLength(sentence[t.offset:])]
 }
 
+// isMention reports whether a word is written as @name or @agent-name.
+func (t token) isMention(sentence string) bool {
+	return strings.HasSuffix(sentence[:t.offset], "@") || strings.HasSuffix(sentence[:t.offset], "@agent-")
+}
+
 func (t token) isWord() bool { return isAlphanumeric(t.word[0]) }
 
 func isNegation(word string) bool {
