@@ -33,11 +33,24 @@ func (r *patternReader) inlineWorker(pair yamltree.Pair) *Worker {
 		r.Report(pair.Value, fmt.Sprintf("worker %q must be a map, not %s", name, pair.Value.Kind), "write it like {prompt: Review the text.}")
 		return worker
 	}
-	fields := r.Fields(pair.Value, "a worker", workerKeys...)
+	fields := r.Fields(r.withoutPolicy(pair.Value), "a worker", workerKeys...)
 	if !r.define(worker, r.library, fields) {
 		r.Report(pair.Key, fmt.Sprintf("worker %q has nothing to do", name), "give it a prompt, a command or a check")
 	}
 	return worker
+}
+
+// withoutPolicy reports the keys of a failure policy in a worker's definition, and returns the rest.
+func (l *loader) withoutPolicy(definition *yamltree.Node) *yamltree.Node {
+	rest := *definition
+	rest.Pairs = slices.DeleteFunc(slices.Clone(rest.Pairs), func(pair yamltree.Pair) bool {
+		misplaced := slices.Contains([]string{"retries", "timeout", "on_error"}, pair.Key.Text)
+		if misplaced {
+			l.Report(pair.Key, fmt.Sprintf("%q belongs to a phase, not to a worker", pair.Key.Text), "move it to the phase that calls this worker")
+		}
+		return misplaced
+	})
+	return &rest
 }
 
 // workerFile reads an agent file. Its header may hold keys that mean something only to Claude Code.
@@ -66,7 +79,11 @@ func (l *loader) workerFile(f file) *Worker {
 		blankLines := strings.Count(above, "\n")
 		worker.PromptAt = diag.Position{File: f.String(), Line: document.BodyLine + blankLines, Column: 1}
 	}
-	if !l.define(worker, f.library, l.headerFields(document.Header)) {
+	header := document.Header
+	if header.Get("command") != nil || header.Get("check") != nil { // Only then is the file surely written for hubspoke.
+		header = l.withoutPolicy(header)
+	}
+	if !l.define(worker, f.library, l.headerFields(header)) {
 		l.Mistakes = append(l.Mistakes, source.Mistake(1, 1, fmt.Sprintf("worker %q has nothing to do", worker.Name), "write its prompt below the header"))
 	}
 	return worker
