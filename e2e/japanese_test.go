@@ -59,13 +59,13 @@ func TestJapaneseNamesInstallAndDispatchWhenGuided(t *testing.T) {
 		require.NotEmpty(t, requests)
 		assert.Contains(t, requests[0].Opening, belowHeader(skill))
 		for agent, told := range map[string]string{"推敲-書き手": "文章を書いてください。", "校閲": "「お客様」", "監修": "事実を確かめてください。"} {
-			var heard string
+			var heard strings.Builder
 			for _, req := range requests {
 				if req.AgentID != "" && strings.Contains(req.Opening, "my-plugin:"+agent) {
-					heard += req.System + req.Opening
+					heard.WriteString(req.System + req.Opening)
 				}
 			}
-			assert.Contains(t, heard, told, agent)
+			assert.Contains(t, heard.String(), told, agent)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -116,6 +117,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Add(aliasBomb("x", 3))
+	f.Add(`{"a": [1, -2.5e3, true, null, {}], "\ud83d\ude00": "\"\\"}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		root, err := parse(text)
 		if err != nil {
@@ -125,6 +127,9 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		require.NotEmpty(t, jsonvalue.Encode(root.JSON()))
+		if asJSON, err := jsonvalue.Decode([]byte(text)); err == nil && !root.IsScalar() && utf8.ValidString(text) {
+			require.JSONEq(t, string(jsonvalue.Encode(asJSON)), string(jsonvalue.Encode(root.JSON())))
+		}
 	})
 }
 
