@@ -60,6 +60,10 @@ type callSpec struct {
 }
 
 func (s *State) call(spec callSpec, f frame, done then) {
+	if !s.hasRoom(f.parent, 1, 1) {
+		return
+	}
+	s.callsMade++
 	request, err := s.request(spec, f)
 	if err != nil {
 		done(failure(f.parent, err))

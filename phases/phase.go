@@ -27,6 +27,9 @@ func failure(at *Node, err error) ending {
 
 // phase runs one phase, whatever its verb.
 func (s *State) phase(p *patterns.Phase, f frame, next then) {
+	if !s.hasRoom(f.parent, 1, 0) {
+		return
+	}
 	node := s.addNode(f, PhaseNode, f.prefix+p.ID, "/"+p.ID)
 	node.Phase = p
 	f = f.under(node)
@@ -41,10 +44,6 @@ func (s *State) phase(p *patterns.Phase, f frame, next then) {
 		}
 		s.settle(node, end)
 		s.agenda = append(s.agenda, func() { next(end) })
-	}
-	if s.nodes > MostNodes {
-		finish(failure(node, errTooManyNodes))
-		return
 	}
 	if p.If != "" {
 		if holds, err := s.holds(p.If, f); err != nil {

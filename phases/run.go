@@ -23,14 +23,17 @@ func (s *State) onceOrEach(p *patterns.Phase, f frame, do work, finish then) {
 		err = fmt.Errorf("each needs a list, but %s gave %s", p.Each, Label(value))
 	case len(items) > p.MaxItems:
 		err = fmt.Errorf("%s has %d items, but max_items is %d", p.Each, len(items), p.MaxItems)
-	case s.nodes+len(items) > MostNodes:
-		err = errTooManyNodes
+	case p.Verb == patterns.Run && !s.hasRoom(f.parent, len(items), len(items)):
+		return
 	}
 	if err != nil {
 		finish(failure(f.parent, err))
 		return
 	}
 	join(len(items), func(i int, done then) {
+		if !s.hasRoom(f.parent, 1, 0) {
+			return
+		}
 		f.item, f.hasItem, f.itemLabel = items[i], true, Label(items[i])
 		do(p, f, "["+strconv.Itoa(i+1)+"]", done)
 	}, finish)

@@ -15,17 +15,6 @@ import (
 	"hubspoke/patterns/schema"
 )
 
-// MostNodes bounds the phase visits, rounds and calls of one run, since nested cycles multiply.
-const MostNodes = 2_000_000
-
-var errTooManyNodes = fmt.Errorf("the run has grown past the limit of %d steps", MostNodes)
-
-// MostIdleRounds bounds how often cycles repeat between two events. With no worker or person to wait for, they would
-// spin until MostNodes had filled the memory.
-const MostIdleRounds = 10_000
-
-var errIdle = fmt.Errorf("cycles have repeated past the limit of %d rounds with no call or question between them", MostIdleRounds)
-
 // State is a run. Its zero value waits for a Started event. It is updated in place, so that an event costs
 // only the work that it causes; an earlier state is had by applying fewer events.
 type State struct {
@@ -35,6 +24,9 @@ type State struct {
 	nodes int
 	// idleRounds counts the rounds that have begun and ended since the last event, and events all events.
 	idleRounds, events int
+	// callsMade counts the calls among the nodes, and overgrown is set once there would be too many of either.
+	callsMade int
+	overgrown *ending
 	// end is how the last phase ended, once it has.
 	end *ending
 	// latest holds the last phase of the pattern that finished, and what a gate there saw.
@@ -70,7 +62,10 @@ func (s *State) Apply(event Event) (Commands, error) {
 	for s.agenda = append(s.agenda, act); len(s.agenda) > 0; {
 		next := s.agenda[0]
 		s.agenda[0], s.agenda = nil, s.agenda[1:]
-		next()
+		if next(); s.overgrown != nil {
+			s.giveUp()
+			return Commands{}, nil
+		}
 	}
 	ask := slices.SortedFunc(slices.Values(s.gates.fresh), inPlanOrder)
 	s.gates.fresh = nil

@@ -250,3 +250,22 @@ func TestRoundsWithCallsAreNotIdle(t *testing.T) {
 	}
 	assert.Equal(t, phases.Done, r.Status())
 }
+
+func TestARunThatOutgrowsTheLimitsStartsNothingFurther(t *testing.T) {
+	r := start(t, phases.Limits{}, `
+  - id: both
+    parallel:
+      - {id: slow, run: a}
+      - id: grows
+        cycle: [{id: seed, run: b}, {id: wide, pattern: sub, each: 1..1000, max_items: 1000}]
+        stop: {max_rounds: 1}`, `
+  - {id: wider, run: c, each: 1..300000, max_items: 300000}`)
+	r.answer("both/grows#1/seed/b", pass)
+	r.due("both/slow/a")
+	assert.Equal(t, phases.Running, r.Status(), "what is under way has been paid for")
+	r.answer("both/slow/a", pass)
+	r.due()
+	assert.Equal(t, phases.StatusFailed, r.Status())
+	assert.Contains(t, r.Reason(), "past the limit of 250000 calls")
+	assert.Len(t, r.Report().Calls, 2)
+}

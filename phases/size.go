@@ -1,0 +1,47 @@
+package phases
+
+import (
+	"fmt"
+	"slices"
+)
+
+// The limits on one run, which is held in memory. Nested cycles and fan-outs multiply, so no bound in a pattern is enough.
+const (
+	MostCalls = 250_000
+	// MostNodes counts phase visits, rounds, items and calls.
+	MostNodes = 1_000_000
+	// MostIdleRounds bounds how often cycles repeat between two events. With no worker or person to wait for, they
+	// would spin until MostNodes.
+	MostIdleRounds = 10_000
+)
+
+var errIdle = fmt.Errorf("cycles have repeated past the limit of %d rounds with no call or question between them", MostIdleRounds)
+
+// hasRoom reports whether the run may grow by more nodes and calls. If not, it is given up as a whole: nothing
+// further starts in any branch, since that would be paid for in a run that can only fail.
+func (s *State) hasRoom(at *Node, nodes, calls int) bool {
+	switch {
+	case s.overgrown != nil:
+	case s.callsMade+calls > MostCalls:
+		s.overgrown = new(failure(at, fmt.Errorf("the run would grow past the limit of %d calls", MostCalls)))
+	case s.nodes+nodes > MostNodes:
+		s.overgrown = new(failure(at, fmt.Errorf("the run would grow past the limit of %d steps", MostNodes)))
+	}
+	return s.overgrown == nil
+}
+
+// giveUp ends a run that has outgrown the limits, once the calls under way have ended.
+func (s *State) giveUp() {
+	s.agenda, s.swarms = nil, nil
+	if s.underWay > 0 || s.end != nil {
+		return
+	}
+	for node := range s.root.All() {
+		if node.Status == Running || node.Status == Waiting {
+			node.Status = StatusFailed
+		}
+		node.Children = slices.DeleteFunc(node.Children, func(child *Node) bool { return child.Status == Queued && child.Call.Number == 1 })
+	}
+	s.gates, s.open = openGates{}, nil
+	s.finish(*s.overgrown)
+}
