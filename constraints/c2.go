@@ -22,9 +22,7 @@ func checkC2(p *pass) {
 			skill := p.skill(p.root, name)
 			if skill == nil {
 				if !p.suppliedElsewhere(name) {
-					p.report(missingSkill, atName(entries, name, fmt.Sprintf("there is no skill %q here, so agent %q starts without it", name, agent.Name),
-						p.suggest(name, false, "add the skill, or remove the entry"))).
-						as(p.unresolvedSeverity(name)).on(p.Holds(MissingSkillDropped)).about(name)
+					reportMissingSkill(p, agent, name)
 				}
 				continue
 			}
@@ -36,6 +34,19 @@ func checkC2(p *pass) {
 			}
 		}
 	}
+}
+
+func reportMissingSkill(p *pass, agent *Node, name string) {
+	report := func(cause, fix string) *Finding {
+		return p.report(missingSkill, atName(agent.Header.Get("skills"), name, fmt.Sprintf("%s, so agent %q starts without it", cause, agent.Name), fix)).
+			as(p.unresolvedSeverity(name)).on(p.Holds(MissingSkillDropped)).about(name)
+	}
+	if skill := p.renamedSkill(p.root, name); skill != nil {
+		report(fmt.Sprintf("the client renames skill %q to %q", skill.Written, skill.Name), "rename the skill and this entry, with "+keptCharacters).
+			on(p.Holds(SkillNameDashed)).see(skill.Mistake(1, 1, "", "").Position, "the skill is here")
+		return
+	}
+	report(fmt.Sprintf("there is no skill %q here", name), p.suggest(name, false, "add the skill, or remove the entry"))
 }
 
 // manualOn returns the versions on which only a user may invoke a skill.

@@ -47,6 +47,7 @@ const (
 	UnknownModelSent          FactID = "unknown-model-sent"
 	SkillNeedsFolder          FactID = "skill-needs-folder"
 	SkillNeedsDescription     FactID = "skill-needs-description"
+	SkillNameDashed           FactID = "skill-name-dashed"
 	HooksNeedWrapper          FactID = "hooks-need-wrapper"
 	WrappedInlineHooks        FactID = "wrapped-inline-hooks"
 	BadHookLosesFile          FactID = "bad-hook-loses-file"
@@ -251,6 +252,11 @@ func Facts() Table {
 		{
 			ID: SkillNeedsDescription, Topic: "skill", Holds: always, Measured: sampled,
 			Statement: "A plugin's skill without a description is left out of the model's list.",
+		},
+		{
+			ID: SkillNameDashed, Topic: "skill", Holds: always, Measured: releases(150, 217, 358),
+			Statement: "In the name of a plugin's skill, each character but A-Z, a-z, 0-9 and `_` becomes `-`. The folder's own name then calls and " +
+				"preloads nothing, and a name that two skills get reaches only one. Commands and a project's skills keep their names.",
 		},
 		{
 			ID: HooksNeedWrapper, Topic: "hooks", Holds: always, Measured: sampled,

@@ -38,6 +38,8 @@ type Graph struct {
 type index struct {
 	nodes          []*Node
 	agents, skills map[string]*Node
+	// renamed holds the skills that the client renames, by the names that their authors wrote.
+	renamed map[string]*Node
 }
 
 // NewGraph reads the text of every definition in a workspace.
@@ -71,13 +73,16 @@ func NewGraph(workspace *claudecode.Workspace) *Graph {
 }
 
 func newIndex(root *claudecode.Root) *index {
-	ix := &index{agents: map[string]*Node{}, skills: map[string]*Node{}}
+	ix := &index{agents: map[string]*Node{}, skills: map[string]*Node{}, renamed: map[string]*Node{}}
 	for _, d := range root.Definitions {
 		node := &Node{Definition: d, Tools: claudecode.ToolsIn(d.Header)}
 		ix.nodes = append(ix.nodes, node)
 		switch name := frontmatter.Fold(d.Name); {
 		case d.Kind != claudecode.Agent:
 			ix.skills[d.Name] = node
+			if d.Written != d.Name {
+				ix.renamed[d.Written] = node
+			}
 			if alias := d.Field("name"); alias != "" && ix.skills[alias] == nil {
 				ix.skills[alias] = node
 			}
@@ -162,6 +167,15 @@ func (g *Graph) skill(from *claudecode.Root, name string) *Node {
 		return g.indexes[owner].skills[rest]
 	}
 	return nil
+}
+
+// renamedSkill returns the skill that a name would mean if the client had not renamed it, or nil.
+func (g *Graph) renamedSkill(from *claudecode.Root, name string) *Node {
+	owner, rest := g.owner(from, name)
+	if owner == nil {
+		return g.indexes[from].renamed[name]
+	}
+	return g.indexes[owner].renamed[rest]
 }
 
 // owner returns the plugin that a qualified name's prefix stands for, if it is known, and the rest of the name.

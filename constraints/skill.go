@@ -3,7 +3,9 @@ package constraints
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 
 	"hubspoke/internal/claudecode"
 	"hubspoke/internal/diag"
@@ -14,7 +16,11 @@ const (
 	skillNotLoaded    = "skill/not-loaded"
 	skillUndescribed  = "skill/no-description"
 	ignoredSkillField = "skill/ignored-field"
+	skillRenamed      = "skill/renamed"
+	skillNameClash    = "skill/name-clash"
 )
+
+const keptCharacters = "only A-Z, a-z, 0-9, _ and -"
 
 func checkSkills(p *pass) {
 	for skill := range p.skills() {
@@ -34,7 +40,35 @@ func checkSkills(p *pass) {
 			}
 		}
 	}
+	checkSkillNames(p)
 	checkStraySkills(p)
+}
+
+// checkSkillNames reports the skills in whose names the client puts dashes.
+func checkSkillNames(p *pass) {
+	namesakes := map[string][]*Node{}
+	for skill := range p.skills() {
+		if skill.Kind == claudecode.Skill {
+			namesakes[skill.Name] = append(namesakes[skill.Name], skill)
+		}
+	}
+	for skill := range p.skills() {
+		if skill.Name == skill.Written {
+			continue
+		}
+		message, fix := fmt.Sprintf("the client renames skill %q to %q", skill.Written, skill.QualifiedName()), "rename it, with "+keptCharacters
+		if at := slices.IndexFunc(namesakes[skill.Name], func(n *Node) bool { return n.Written != skill.Written }); at >= 0 {
+			other := namesakes[skill.Name][at]
+			p.report(skillNameClash, skill.Mistake(1, 1, fmt.Sprintf("%s, a name that %q gets too and that reaches only one of them", message, other.Written), fix)).
+				on(p.Holds(SkillNameDashed)).see(other.Mistake(1, 1, "", "").Position, "the other is here")
+			continue
+		}
+		severity := diag.Note
+		if skill.Field("name") == "" && strings.ContainsFunc(skill.Written, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) {
+			severity = diag.Warning
+		}
+		p.report(skillRenamed, skill.Mistake(1, 1, message, fix)).as(severity).on(p.Holds(SkillNameDashed))
+	}
 }
 
 func suggestSkillField(meant string) string {

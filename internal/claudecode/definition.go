@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"unicode/utf16"
 
 	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/yamltree"
@@ -26,6 +27,8 @@ type Definition struct {
 	Root *Root
 	// Name is what the definition answers to, without the plugin's prefix.
 	Name string
+	// Written is the name as its author spelt it, which differs from Name where the client puts in dashes.
+	Written string
 	// Document is the file as its author meant it, even if the client loses the header.
 	frontmatter.Document
 	// Reading is the file as the newest client reads it, encoding aside.
@@ -33,6 +36,8 @@ type Definition struct {
 
 	// namespace is what a plugin's subfolders put before the name.
 	namespace string
+	// dashed reports that the client loads it as a plugin's skill, whose name keeps only some characters.
+	dashed bool
 }
 
 // Path returns the file's path in the tree.
@@ -49,11 +54,28 @@ func (d *Definition) parse(file *File) {
 			d.Reading.Mistake = value.Mistake(fmt.Sprintf("%s has more than the limit of %d names", key, MaxNames), "shorten the list")
 		}
 	}
-	d.Name = d.NameFrom(d.Header)
+	d.Name, d.Written = d.NameFrom(d.Header), d.WrittenIn(d.Header)
 }
 
 // NameFrom returns the name that the definition has when the client reads the given header from it.
 func (d *Definition) NameFrom(header *yamltree.Node) string {
+	name := d.WrittenIn(header)
+	// A nameless skill at a plugin's top is called after a folder that the author does not choose.
+	if !d.dashed || path.Dir(d.Path()) == d.Root.Dir && Text(header.Get("name")) == "" {
+		return name
+	}
+	// The client counts in UTF-16, so an emoji becomes two dashes.
+	units := utf16.Encode([]rune(name))
+	for i, u := range units {
+		if kept := u == '_' || u >= '0' && u <= '9' || u >= 'a' && u <= 'z' || u >= 'A' && u <= 'Z'; !kept {
+			units[i] = '-'
+		}
+	}
+	return string(utf16.Decode(units))
+}
+
+// WrittenIn is NameFrom before the client puts in any dashes.
+func (d *Definition) WrittenIn(header *yamltree.Node) string {
 	name := strings.TrimSuffix(path.Base(d.Path()), ".md")
 	switch declared := Text(header.Get("name")); {
 	case d.Kind == Agent && declared != "":

@@ -87,6 +87,11 @@ func (l *loader) add(kind Kind, file, namespace string) {
 	l.queue(pending{Definition: &Definition{Kind: kind, Root: l.Root, namespace: namespace}, path: file})
 }
 
+// addSkill adds a skill that does not lie among commands, where it would keep its name.
+func (l *loader) addSkill(file string) {
+	l.queue(pending{Definition: &Definition{Kind: Skill, Root: l.Root, dashed: l.Kind == Plugin}, path: file})
+}
+
 func (l *loader) addStray(kind Kind, file string) {
 	l.queue(pending{Definition: &Definition{Kind: kind, Root: l.Root}, path: file, stray: true, doubtful: true})
 }
@@ -157,7 +162,7 @@ func (l *loader) plugin(folderName string) {
 	}
 	l.skills(l.at("skills"), true)
 	if file := l.at("SKILL.md"); !l.IsDir(l.at("skills")) && l.Read(file) != nil {
-		l.add(Skill, file, "")
+		l.addSkill(file)
 	}
 
 	for _, name := range append([]string{l.at(HooksPath)}, l.paths("hooks")...) {
@@ -267,7 +272,7 @@ func (l *loader) skills(dir string, usual bool) {
 	entries := l.list(dir)
 	isSkill := func(e entry) bool { return !e.isDir && path.Base(e.path) == "SKILL.md" }
 	if at := slices.IndexFunc(entries, isSkill); at >= 0 && l.Kind == Plugin {
-		l.add(Skill, entries[at].path, "")
+		l.addSkill(entries[at].path)
 		return
 	}
 	listings := parallel.Map(entries, func(e entry) []entry {
@@ -278,7 +283,7 @@ func (l *loader) skills(dir string, usual bool) {
 	})
 	for i, e := range entries {
 		if at := slices.IndexFunc(listings[i], isSkill); at >= 0 {
-			l.add(Skill, listings[i][at].path, "")
+			l.addSkill(listings[i][at].path)
 		} else if usual {
 			l.straySkills(e)
 		}

@@ -163,7 +163,10 @@ func (in inspector) add(graph *constraints.Graph, show func(string) (string, boo
 
 func (in inspector) addNode(file string, node *constraints.Node) {
 	header := node.HeaderOn(in.client)
-	name := node.NameFrom(header)
+	name := node.WrittenIn(header)
+	if in.table.Holds(constraints.SkillNameDashed).Contains(in.Version) {
+		name = node.NameFrom(header)
+	}
 	loaded := Loaded{File: file, Name: name, QualifiedName: node.Root.Qualify(name), HeaderLost: header == nil && node.Header != nil, Dispatches: in.graph.Dispatches(node)}
 	if description := claudecode.Description(header); description != "" {
 		loaded.Description = &description

@@ -111,6 +111,7 @@ func definitionExperiments() experimentSet {
 			t.claim("a loose file", missing(loose))
 			t.claim("a deeper folder", all(missing(deep), missing("group:"+deep)))
 		},
+		constraints.SkillNameDashed: dashedSkillNames,
 		constraints.SkillNeedsDescription: func(t *trial) {
 			s := t.shared()
 			name := t.unique("skill")
@@ -120,6 +121,41 @@ func definitionExperiments() experimentSet {
 			t.claim("it is not listed", not(s.main.sees(name)))
 		},
 	}
+}
+
+func dashedSkillNames(t *trial) {
+	s := t.shared()
+	// A name field would be a second way to reach the skill.
+	nameless := func(name string) string { return withHeader(name, "description: "+descriptionOf(name)) }
+	skill := func(name string) string {
+		s.kit.put("skills/"+name+"/SKILL.md", nameless(name))
+		return s.kit.name + ":" + name
+	}
+	found := func(name string) observation { return s.main.invoke(name).isFound() }
+	preloading := func(name string) *call { return s.subagent(readOnly, "skills: ["+quote(name)+"]") }
+
+	plain := skill(t.unique("skill"))
+	t.control("a name in ASCII is called and preloaded", all(found(plain), preloading(plain).sees(bodyOf(plain))))
+	command, inProject := t.unique("命令"), t.unique("技能")
+	s.kit.put("commands/"+command+".md", nameless(command))
+	s.files[".claude/skills/"+inProject+"/SKILL.md"] = nameless(inProject)
+	t.control("a command and a project's skill keep their names", all(found(s.kit.name+":"+command), found(inProject)))
+
+	stem := t.unique("skill")
+	lone := skill(stem + "é_a.b😀c")
+	t.claim("it answers to the name with dashes", found(s.kit.name+":"+stem+"-_a-b--c"))
+	t.claim("its folder's name calls nothing", not(found(lone)))
+	t.claim("its folder's name preloads nothing", not(preloading(lone).sees(bodyOf(lone))))
+
+	one, other, shared := skill(stem+"推敲"), skill(stem+"要約"), preloading(s.kit.name+":"+stem+"--")
+	t.claim("a shared name reaches one skill", func() (bool, error) {
+		first, err := shared.sees(bodyOf(one))()
+		if err != nil {
+			return false, err
+		}
+		second, err := shared.sees(bodyOf(other))()
+		return first != second, err
+	})
 }
 
 func manifestExperiments() experimentSet {
