@@ -27,6 +27,8 @@ type Finding struct {
 	Resave bool `json:"-"`
 	// Drops are the versions that load nothing from the file because of it.
 	Drops versions.Set `json:"-"`
+	// StopsBuild reports that a library cannot be built because of it.
+	StopsBuild bool `json:"-"`
 }
 
 // Related is a place that belongs to a finding.

@@ -6,7 +6,6 @@ import (
 
 	"hubspoke/constraints"
 	"hubspoke/internal/claudecode"
-	"hubspoke/internal/diag"
 	"hubspoke/internal/frontmatter"
 	"hubspoke/internal/versions"
 )
@@ -107,7 +106,7 @@ func Inspect(paths []string, version versions.Version, saved string) (*Inspectio
 			in.add(b.graph, func(name string) (string, bool) { return a.show(b.origin(name)), c.asked(b.origin(name)) })
 		}
 		for _, finding := range c.findings {
-			if finding.Rule == invalidLibrary && finding.Severity == diag.Error {
+			if finding.StopsBuild {
 				result.NotLoaded = append(result.NotLoaded, NotLoaded{a.show(finding.File), finding.Message})
 			}
 		}

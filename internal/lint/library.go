@@ -60,7 +60,11 @@ func (c *checked) checkLibrary(dir string) []constraints.Finding {
 		findings = append(findings, c.libraryMistake(mistake))
 	}
 	if plugin == nil {
-		return append(findings, c.checkUnbuilt(dir, target)...)
+		refused := map[[2]string]bool{}
+		for _, f := range findings {
+			refused[[2]string{f.File, f.Rule}] = true
+		}
+		return append(findings, slices.DeleteFunc(c.checkUnbuilt(dir, target), func(f constraints.Finding) bool { return refused[[2]string{f.File, f.Rule}] })...)
 	}
 
 	b := &build{checked: c, dir: dir, files: map[string]compile.File{}}
@@ -105,8 +109,11 @@ func (c *checked) checkUnbuilt(dir string, target func(string) versions.Set) []c
 }
 
 func (c *checked) libraryMistake(mistake diag.Diagnostic) constraints.Finding {
-	mistake.Rule, mistake.Fix = invalidLibrary, cmp.Or(mistake.Fix, "correct the file")
-	return constraints.Finding{Diagnostic: mistake, Versions: c.target(mistake.File), Related: []constraints.Related{}, Subject: mistake.Message}
+	mistake.Rule, mistake.Fix = cmp.Or(constraints.RuleBehind(mistake), invalidLibrary), cmp.Or(mistake.Fix, "correct the file")
+	return constraints.Finding{
+		Diagnostic: mistake, Versions: c.target(mistake.File), Related: []constraints.Related{}, Subject: mistake.Message,
+		StopsBuild: mistake.Severity == diag.Error,
+	}
 }
 
 // inTree turns a path as the compiler gives it into one from the top of the tree.

@@ -60,3 +60,27 @@ func TestAPatternMistakeDoesNotHideTheWorkers(t *testing.T) {
 	write(t, files{"lib/patterns/review.yaml": strings.Replace(reviewPattern, "run: critic", "run: critc", 1)})
 	assert.Equal(t, []string{"lib/patterns/review.yaml:9 error library/invalid", "lib/workers/critic.md:5 error C4/needs-approval"}, brief(lint(t, Options{})))
 }
+
+func TestALoaderMistakeIsReportedOnceUnderItsConstraint(t *testing.T) {
+	for fields, rule := range map[string]string{
+		"tools: Read, Agent":  "C1/nested-dispatch",
+		"tools: [Task]":       "C1/nested-dispatch",
+		"skills: [absent]":    "C2/missing-skill",
+		"allowed-tools: Read": "C8/wrong-key",
+		`"Tools": Read`:       "C8/wrong-key",
+		`tools: "*"`:          "C8/every-tool",
+		"tools: Read, *":      "C8/every-tool",
+	} {
+		t.Run(fields, func(t *testing.T) {
+			inFolder(t, files{
+				patterns.SettingsFile:  "name: demo\n",
+				"patterns/review.yaml": "name: review\ndescription: Reviews.\nphases: [{id: one, run: critic}]\n",
+				"workers/critic.md":    agent("critic", fields, "Find faults."),
+			})
+			assert.Equal(t, []string{"workers/critic.md:4 error " + rule}, brief(lint(t, Options{})))
+			inspection, err := Inspect(nil, 0, "")
+			require.NoError(t, err)
+			assert.Len(t, inspection.NotLoaded, 1)
+		})
+	}
+}
