@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -72,7 +70,9 @@ func runProbe(ctx context.Context, con *console.Console, opts probeOptions) erro
 		return err
 	}
 	if opts.save != "" {
-		if err := saveProbe(con, result, opts.save); err != nil {
+		if err := result.Save(opts.save); errors.Is(err, probe.ErrIncomplete) {
+			fmt.Fprintln(con.Err, "The result was not saved, because not every experiment could run.")
+		} else if err != nil {
 			return err
 		}
 	}
@@ -81,22 +81,6 @@ func runProbe(ctx context.Context, con *console.Console, opts probeOptions) erro
 		return exitFailed
 	case result.Count(probe.CouldNotRun) > 0:
 		return exitCannotStart
-	}
-	return nil
-}
-
-// saveProbe keeps a run with gaps from replacing a good result.
-func saveProbe(con *console.Console, result probe.Result, path string) error {
-	if result.Count(probe.CouldNotRun) > 0 {
-		fmt.Fprintln(con.Err, "The result was not saved, because not every experiment could run.")
-		return nil
-	}
-	var saved bytes.Buffer
-	if err := jsonvalue.Write(&saved, result); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, saved.Bytes(), 0o666); err != nil {
-		return fmt.Errorf("save the result: %w", err)
 	}
 	return nil
 }

@@ -109,8 +109,8 @@ func Read(source *diag.Source, dialect Dialect) Reading {
 
 	var err error
 	reading.Header, reading.Strict, err = parseLeniently(source, text[start:end], 1+strings.Count(text[:start], "\n"), dialect)
-	if refusal, refused := errors.AsType[pastLimit](err); refused {
-		reading.Damage, reading.Mistake = TooLarge, refusal.List[0]
+	if refusal, refused := errors.AsType[yamltree.LimitError](err); refused {
+		reading.Damage, reading.Mistake = TooLarge, refusal.Mistake
 	} else if _, closed := closingFence(text, end); closed && text[end-1] != '\n' {
 		damaged(Cut, end, "the header ends at this ---, and the rest of it is dropped", "write the dashes another way, such as — or --")
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 // parseLeniently parses a header, with the client's further tries. strict reports that the first one settled it.
 func parseLeniently(source *diag.Source, text string, firstLine int, dialect Dialect) (header *yamltree.Node, strict bool, err error) {
 	header, err = parseYAML(source, text, firstLine)
-	if _, refused := errors.AsType[pastLimit](err); refused {
+	if _, refused := errors.AsType[yamltree.LimitError](err); refused {
 		return nil, true, err
 	}
 	if strict = err == nil; !strict {

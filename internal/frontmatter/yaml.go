@@ -16,16 +16,13 @@ func parseYAML(source *diag.Source, text string, firstLine int) (*yamltree.Node,
 	}
 	text = tolerate(text)
 	header, err := yamltree.ParseQuickly(source, text, firstLine)
-	if mistakes, ok := errors.AsType[diag.List](err); ok && strings.Contains(mistakes[0].Message, "the limit of") {
-		return nil, pastLimit{mistakes}
+	if _, refused := errors.AsType[yamltree.LimitError](err); refused {
+		return nil, err
 	} else if err != nil {
 		return nil, unlocated{source, text, firstLine}
 	}
 	return header, unindented(header, text, firstLine).Err()
 }
-
-// pastLimit is our refusal of a header, which says nothing of what the client makes of it.
-type pastLimit struct{ diag.List }
 
 // unlocated is a failure to parse. Finding its place takes many more parses, so that waits until no try is left.
 type unlocated struct {
@@ -39,9 +36,6 @@ func (unlocated) Error() string { return "invalid YAML" }
 func located(err error) diag.Diagnostic {
 	if failure, ok := errors.AsType[unlocated](err); ok {
 		_, err = yamltree.ParsePart(failure.source, failure.text, failure.firstLine)
-	}
-	if refusal, ok := errors.AsType[pastLimit](err); ok {
-		err = refusal.List
 	}
 	mistakes, _ := errors.AsType[diag.List](err)
 	return mistakes[0]

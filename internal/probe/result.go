@@ -1,12 +1,16 @@
 package probe
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"hubspoke/constraints"
+	"hubspoke/internal/jsonvalue"
 	"hubspoke/internal/versions"
 )
 
@@ -88,6 +92,24 @@ func (r Result) Count(status Status) int {
 		}
 	}
 	return count
+}
+
+// ErrIncomplete is Save's refusal of a result with gaps, which must not replace a good one.
+var ErrIncomplete = errors.New("not every experiment could run")
+
+// Save writes the result to a file, in the form that Parse reads.
+func (r Result) Save(path string) error {
+	if r.Count(CouldNotRun) > 0 {
+		return ErrIncomplete
+	}
+	var saved bytes.Buffer
+	if err := jsonvalue.Write(&saved, r); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, saved.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("save the result: %w", err)
+	}
+	return nil
 }
 
 // Parse reads a saved result, which errors call path.

@@ -3,6 +3,8 @@ package probe
 import (
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -118,4 +120,17 @@ sample and 1 more could not run: it crashed\x1b[2J
 
 Claude Code 2.1.300: 1 of 6 agree with the table, 2 different, 2 could not run, 1 seen only in a terminal.
 `, out.String())
+}
+
+func TestAResultWithGapsDoesNotReplaceASavedOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "probe.json")
+	good := Result{Format: format, Version: release(200), Facts: []Measurement{{ID: "a", Status: Agrees}}}
+	require.NoError(t, good.Save(path))
+	require.ErrorIs(t, Result{Facts: []Measurement{{Status: CouldNotRun}}}.Save(path), ErrIncomplete)
+
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	saved, err := Parse(string(text), path)
+	require.NoError(t, err)
+	assert.Equal(t, good, saved)
 }

@@ -53,9 +53,9 @@ func (w *jsonWalker) value(depth int) (*Node, error) {
 	node := &Node{Source: w.source, Line: w.line, Column: w.column}
 	switch w.nodes++; {
 	case depth > MaxDepth:
-		return nil, diag.List{node.Mistake(tooDeep(), "flatten it")}
+		return nil, LimitError{node.Mistake(tooDeep(), "flatten it")}
 	case w.nodes > MaxNodes:
-		return nil, diag.List{node.Mistake(fmt.Sprintf("the document has more than the limit of %d values", MaxNodes), "split it")}
+		return nil, LimitError{node.Mistake(fmt.Sprintf("the document has more than the limit of %d values", MaxNodes), "split it")}
 	case first == '[' || first == '{':
 		return node, w.collection(node, depth)
 	case first == '"':

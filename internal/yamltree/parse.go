@@ -22,11 +22,18 @@ const (
 // MaxWritten bounds the values and lines that YAML spells out, each of which costs its parser far more than one of JSON.
 const MaxWritten = 500_000
 
+// LimitError refuses a document for its size or depth, and says nothing of whether it is valid. It wraps a diag.List.
+type LimitError struct{ Mistake diag.Diagnostic }
+
+func (e LimitError) Error() string { return e.Unwrap().Error() }
+
+func (e LimitError) Unwrap() error { return diag.List{e.Mistake} }
+
 func tooDeep() string {
 	return fmt.Sprintf("this is nested deeper than the limit of %d levels", MaxDepth)
 }
 
-// Parse reads a file that holds one document. Its error is a diag.List.
+// Parse reads a file that holds one document. Its error is a diag.List, or a LimitError that wraps one.
 func Parse(source *diag.Source) (*Node, error) {
 	if isJSON(source.Text) {
 		return parseJSON(source)
@@ -47,7 +54,7 @@ func ParsePart(source *diag.Source, text string, firstLine int) (*Node, error) {
 func ParseQuickly(source *diag.Source, text string, firstLine int) (*Node, error) {
 	if separators(text) > MaxWritten {
 		message := fmt.Sprintf("the document has more than the limit of %d values and lines", MaxWritten)
-		return nil, diag.List{source.Mistake(firstLine, 1, message, "split it, or write it as valid JSON, which may be larger")}
+		return nil, LimitError{source.Mistake(firstLine, 1, message, "split it, or write it as valid JSON, which may be larger")}
 	}
 	b := builder{source: source, lineOffset: firstLine - 1, built: map[*yaml.Node]subtree{}, bareTags: strings.Contains(text, "! ")}
 	documents, err := decode(text)
@@ -61,7 +68,9 @@ func ParseQuickly(source *diag.Source, text string, firstLine int) (*Node, error
 		return nil, b.mistakes
 	}
 	root := b.build(documents[0], 0)
-	if b.mistakes != nil {
+	if b.pastLimit {
+		return nil, LimitError{b.mistakes[0]}
+	} else if b.mistakes != nil {
 		return nil, b.mistakes
 	}
 	return root, nil
@@ -131,6 +140,8 @@ type builder struct {
 	total    size
 	deepest  int
 	mistakes diag.List
+	// pastLimit says that the mistake is one of size or depth.
+	pastLimit bool
 	// bareTags says that the text may have a lone ! as a tag, of which the parser keeps no trace.
 	bareTags bool
 }
@@ -153,6 +164,9 @@ func (b *builder) refuse(at *yaml.Node, message, fix string) {
 func (b *builder) count(at *yaml.Node, added size, depth int) bool {
 	b.total = size{b.total.nodes + added.nodes, b.total.text + added.text}
 	b.deepest = max(b.deepest, depth)
+	if b.mistakes != nil {
+		return false
+	}
 	if depth > MaxDepth {
 		b.refuse(at, tooDeep(), "flatten it")
 	}
@@ -160,7 +174,8 @@ func (b *builder) count(at *yaml.Node, added size, depth int) bool {
 		b.refuse(at, fmt.Sprintf("the document expands past the limit of %d values or %d MiB", MaxNodes, MaxText>>20),
 			"split it, or use fewer aliases")
 	}
-	return b.mistakes == nil
+	b.pastLimit = b.mistakes != nil
+	return !b.pastLimit
 }
 
 func (b *builder) build(from *yaml.Node, depth int) *Node {
