@@ -59,8 +59,10 @@ func checkSkillNames(p *pass) {
 		message, fix := fmt.Sprintf("the client renames skill %q to %q", skill.Written, skill.QualifiedName()), "rename it, with "+keptCharacters
 		if at := slices.IndexFunc(namesakes[skill.Name], func(n *Node) bool { return n.Written != skill.Written }); at >= 0 {
 			other := namesakes[skill.Name][at]
+			// A preload by the name field still finds each of them, and that may be all that they are for.
+			preloadedApart := skill.preloaded && other.preloaded && skill.Field("name") != "" && other.Field("name") != ""
 			p.report(skillNameClash, skill.Mistake(1, 1, fmt.Sprintf("%s, a name that %q gets too and that reaches only one of them", message, other.Written), fix)).
-				on(p.Holds(SkillNameDashed)).see(other.Mistake(1, 1, "", "").Position, "the other is here")
+				errorIf(!preloadedApart).on(p.Holds(SkillNameDashed)).see(other.Mistake(1, 1, "", "").Position, "the other is here")
 			continue
 		}
 		severity := diag.Note

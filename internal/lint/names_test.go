@@ -15,9 +15,13 @@ func TestSkillNamesThatGetDashes(t *testing.T) {
 		files files
 		want  []string
 	}{
-		"lost letters":                {files{polish: plain}, []string{polish + ":1 warning skill/renamed"}},
-		"a lost dot":                  {files{"skills/v1.2/SKILL.md": plain, lead: preloading("demo:v1-2")}, nil},
-		"a clash":                     {files{polish: plain, summary: plain}, []string{polish + ":1 error skill/name-clash", summary + ":1 error skill/name-clash"}},
+		"lost letters": {files{polish: plain}, []string{polish + ":1 warning skill/renamed"}},
+		"a lost dot":   {files{"skills/v1.2/SKILL.md": plain, lead: preloading("demo:v1-2")}, nil},
+		"a clash":      {files{polish: plain, summary: plain}, []string{polish + ":1 error skill/name-clash", summary + ":1 error skill/name-clash"}},
+		"a clash of skills that are preloaded by name": {
+			files{polish: skill("name: 推敲", ""), summary: skill("name: 要約", ""), lead: preloading("推敲, 要約")},
+			[]string{polish + ":1 warning skill/name-clash", summary + ":1 warning skill/name-clash"},
+		},
 		"a full preload":              {files{"skills/v1.2/SKILL.md": plain, lead: preloading("demo:v1.2")}, []string{lead + ":5 error C2/missing-skill"}},
 		"a bare preload":              {files{"skills/v1.2/SKILL.md": plain, lead: preloading("v1.2")}, []string{lead + ":5 warning C2/missing-skill"}},
 		"a name field still preloads": {files{polish: skill("name: 推敲", ""), lead: preloading("推敲")}, nil},
