@@ -45,6 +45,9 @@ func checkAgents(p *pass) {
 		if model := agent.Field("model"); model != "" && !mayBeModel(model) {
 			p.report(unknownModel, agent.Header.Get("model").Mistake(fmt.Sprintf("%q is no Claude model or alias, and goes to the API as it is", model),
 				diag.Suggest(model, []string{"inherit", "haiku", "sonnet", "opus"}))).as(diag.Warning).on(p.Holds(UnknownModelSent))
+		} else if strings.EqualFold(model, "fable") {
+			p.report(unknownModel, agent.Header.Get("model").Mistake(fmt.Sprintf("some targeted versions do not know the alias %q, and send it to the API as it is", model),
+				"give the model's full id, or target only later versions")).as(diag.Warning).on(p.Fails(FableAlias))
 		}
 	}
 	for _, stray := range p.root.Strays {

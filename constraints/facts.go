@@ -45,6 +45,8 @@ const (
 	ProjectAgentColon         FactID = "project-agent-colon"
 	PluginAgentFieldsIgnored  FactID = "plugin-agent-fields-ignored"
 	UnknownModelSent          FactID = "unknown-model-sent"
+	FableAlias                FactID = "fable-alias"
+	SkillDisallowsTools       FactID = "skill-disallows-tools"
 	SkillNeedsFolder          FactID = "skill-needs-folder"
 	SkillNeedsDescription     FactID = "skill-needs-description"
 	SkillNameDashed           FactID = "skill-name-dashed"
@@ -246,6 +248,14 @@ func Facts() Table {
 			Statement: "A `model` that is no alias goes to the API unchanged.",
 		},
 		{
+			ID: FableAlias, Topic: "agent", Holds: from(170), Measured: releases(150, 152, 169, 170, 217, 358),
+			Statement: "`fable` is an alias for a model.",
+		},
+		{
+			ID: SkillDisallowsTools, Topic: "skill", Holds: from(152), Measured: releases(150, 152, 169, 170, 217, 358), Changelog: releases(152),
+			Statement: "Once a skill is called, a tool in its `disallowed-tools` is denied.",
+		},
+		{
 			ID: SkillNeedsFolder, Topic: "skill", Holds: always, Measured: sampled,
 			Statement: "A skill loads only from `skills/NAME/SKILL.md`.",
 		},
@@ -254,7 +264,7 @@ func Facts() Table {
 			Statement: "A plugin's skill without a description is left out of the model's list.",
 		},
 		{
-			ID: SkillNameDashed, Topic: "skill", Holds: always, Measured: releases(150, 217, 358),
+			ID: SkillNameDashed, Topic: "skill", Holds: always, Measured: releases(150, 152, 169, 170, 217, 358),
 			Statement: "In the name of a plugin's skill, each character but A-Z, a-z, 0-9 and `_` becomes `-`. The folder's own name then calls and " +
 				"preloads nothing, and a name that two skills get reaches only one. Commands and a project's skills keep their names.",
 		},

@@ -29,6 +29,10 @@ func checkSkills(p *pass) {
 			p.report(skillUndescribed, atField(skill.Definition, "description", fmt.Sprintf("skill %q has no description, so it is not offered to the model", skill.Name),
 				"add a description as text")).as(diag.Warning).on(p.Holds(SkillNeedsDescription))
 		}
+		if key := "disallowed-tools"; len(frontmatter.Names(skill.Header.Get(key))) > 0 {
+			p.report(ignoredSkillField, atField(skill.Definition, key, fmt.Sprintf("some targeted versions ignore %s in a %s", key, skill.Kind),
+				"deny the tools in the settings too, or target only later versions")).as(diag.Warning).on(p.Fails(SkillDisallowsTools)).about(key)
+		}
 		for _, pair := range claudecode.Pairs(skill.Header) {
 			key := pair.Key.Text
 			meant := map[string]string{

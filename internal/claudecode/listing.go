@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -73,6 +74,9 @@ func (t *Tree) list(dir string) []entry {
 			if err != nil {
 				t.unreadable(e.path, err)
 				continue
+			}
+			if here, err := fs.Stat(t.FS, dir); err == nil && os.SameFile(here, info) {
+				continue // A link to its own folder holds nothing new.
 			}
 			mode = info.Mode()
 		}

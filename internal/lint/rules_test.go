@@ -3,6 +3,7 @@ package lint
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -124,4 +125,20 @@ func TestProjectSetsTheDepth(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, depth != "1", inspection.Agents[0].CanDispatch, depth)
 	}
+}
+
+func TestLateFieldsAreReportedForOldVersionsOnly(t *testing.T) {
+	inFolder(t, files{manifestPath: manifest, "agents/lead.md": agent("lead", "tools: Read\nmodel: fable", ""), "skills/check/SKILL.md": skill("disallowed-tools: Write", "")})
+	report := lint(t, Options{})
+	require.Equal(t, []string{"agents/lead.md:5 warning agent/unknown-model", "skills/check/SKILL.md:3 warning skill/ignored-field"}, brief(report))
+	assert.Equal(t, "2.1.150 - 2.1.169", report.Findings[0].Versions.String())
+	assert.Equal(t, "2.1.150 - 2.1.151", report.Findings[1].Versions.String())
+	assert.Empty(t, lint(t, Options{Versions: versions.From(versions.New(2, 1, 170))}).Findings)
+}
+
+func TestALinkToItsOwnFolderRepeatsNothing(t *testing.T) {
+	inFolder(t, files{manifestPath: manifest, "agents/lead.md": agent("lead", "tools: Agent", ""), "skills/check/SKILL.md": skill("", "")})
+	require.NoError(t, os.Symlink(".", "agents/again"))
+	require.NoError(t, os.Symlink(".", "skills/again"))
+	assert.Equal(t, []string{"agents/lead.md:4 error C1/nested-dispatch"}, brief(lint(t, Options{})))
 }

@@ -101,6 +101,27 @@ func definitionExperiments() experimentSet {
 			t.control("an alias is replaced", not(sent("haiku")))
 			t.claim("another name is not", sent("no-such-model"))
 		},
+		constraints.FableAlias: func(t *trial) {
+			s := t.shared()
+			replaced := func(alias string) observation {
+				return s.subagent(readOnly, "model: "+alias).first(func(req mockapi.Request) bool { return strings.Contains(req.Model, "claude-"+alias) })
+			}
+			t.control("haiku is replaced", replaced("haiku"))
+			t.claim("so is fable", replaced("fable"))
+		},
+		constraints.SkillDisallowsTools: func(t *trial) {
+			s := t.alone()
+			s.addHost()
+			writesAfter := func(fields ...string) observation {
+				t.control("the skill loads", s.main.invoke(s.kit.skill(fields...)).succeeds())
+				s.main.nextTurn()
+				_, write := s.main.writeFile()
+				s.main.nextTurn()
+				return write.succeeds()
+			}
+			t.control("the tool works after a plain skill", writesAfter())
+			t.claim("it is denied after the other", not(writesAfter("disallowed-tools: Write")))
+		},
 		constraints.SkillNeedsFolder: func(t *trial) {
 			s := t.shared()
 			p, loose, deep := s.plugin(""), t.unique("skill"), t.unique("skill")
