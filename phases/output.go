@@ -24,6 +24,17 @@ type result struct {
 	node  *Node
 	value jsonvalue.Object
 	item  any
+	// entry is the result as groups list it. They share it, since each group around a fan-out lists it again.
+	entry jsonvalue.Object
+}
+
+func (r *result) inGroup() jsonvalue.Object {
+	if r.entry == nil {
+		r.entry = make(jsonvalue.Object, len(r.value)+2)
+		maps.Copy(r.entry, r.value)
+		r.entry["worker"], r.entry["item"], r.entry["verdict"] = workerOf(r.node), r.item, r.verdict()
+	}
+	return r.entry
 }
 
 // source names a call or sub-pattern in lists that people read.
@@ -106,10 +117,7 @@ func (o *Output) groupValue() jsonvalue.Object {
 	results, findings, hints, missing := make([]any, len(o.results)), []any{}, []any{}, make([]any, len(o.missing))
 	passes := 0
 	for i, r := range o.results {
-		entry := make(jsonvalue.Object, len(r.value)+2)
-		maps.Copy(entry, r.value)
-		entry["worker"], entry["item"], entry["verdict"] = workerOf(r.node), r.item, r.verdict()
-		results[i] = entry
+		results[i] = r.inGroup()
 		findings = append(findings, jsonvalue.Field[[]any](r.value, "findings")...)
 		hints = append(hints, jsonvalue.Field[[]any](r.value, "hints")...)
 		if r.verdict() == patterns.Pass {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +36,10 @@ func (o *driveOptions) addFlags(cmd *cobra.Command, program Program) {
 func (o *driveOptions) settings(con *console.Console) (runner.Settings, error) {
 	if o.jobs < 0 {
 		return runner.Settings{}, errors.New("--jobs must be at least 1")
+	}
+	// Nearly all that a run holds stays live to its end, so the default would double its memory for little gain.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
 	}
 	return runner.Settings{Budget: patterns.Budget(o.budget), Jobs: o.jobs, Audience: watch.New(con)}, nil
 }
