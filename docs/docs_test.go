@@ -85,8 +85,12 @@ func newShell(t *testing.T, handle func(args []string, run func(...string) int) 
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc {
 			return func(ctx context.Context, args []string) error {
 				streams := interp.HandlerCtx(ctx)
-				require.NoError(t, os.Chdir(streams.Dir)) //nolint:usetesting // t.Chdir above restores it.
-				if code := handle(args, func(args ...string) int { return hubspoke(args, streams.Stdout, streams.Stderr) }); code != 0 {
+				// Another program may be sent to the background, and must not move this process when the test is over.
+				run := func(args ...string) int {
+					t.Chdir(streams.Dir)
+					return hubspoke(args, streams.Stdout, streams.Stderr)
+				}
+				if code := handle(args, run); code != 0 {
 					return interp.ExitStatus(code)
 				}
 				return nil
