@@ -21,8 +21,6 @@ type cycleRun struct {
 	previous map[string]*Output
 	// values is `previous` as expressions see it, made when the round first needs it.
 	values jsonvalue.Object
-	// roundIsAPhase says that a phase has taken the name `round`.
-	roundIsAPhase bool
 	// classes are the pattern classes seen so far, and shown counts the rounds of each.
 	classes []any
 	shown   map[string]int
@@ -41,9 +39,6 @@ func (s *State) cycle(p *patterns.Phase, f frame, finish then) {
 		if inner.ID != "" {
 			c.ids = append(c.ids, inner.ID)
 		}
-	}
-	for phase := range patterns.All(f.pattern.Phases...) {
-		c.roundIsAPhase = c.roundIsAPhase || phase.ID == "round"
 	}
 	f.cycle, f.round = c, 1
 	s.round(c, f, finish)
