@@ -19,6 +19,18 @@ type Commands struct {
 	Ask   []*Question
 }
 
+// Nodes returns the calls and then the gates, for a driver that treats both alike.
+func (c Commands) Nodes() []*Node {
+	nodes := make([]*Node, 0, len(c.Start)+len(c.Ask))
+	for _, try := range c.Start {
+		nodes = append(nodes, try.Node)
+	}
+	for _, question := range c.Ask {
+		nodes = append(nodes, question.Node)
+	}
+	return nodes
+}
+
 // Try is one attempt at a call. It must end in an Answered or a Failed event.
 type Try struct {
 	*Request

@@ -50,7 +50,7 @@ func (o *driveOptions) report(con *console.Console, run *runner.Run, err error) 
 	switch {
 	case unwritable && run != nil:
 		// The state in memory is ahead of the journal, so it is not shown.
-		fmt.Fprintf(con.Err, "hubspoke: %s\nOnce there is room, go on with:\n  hubspoke resume %s\n", diag.OneLine(err.Error()), run.ID)
+		fmt.Fprintf(con.Err, "hubspoke: %s\nOnce there is room, go on with:\n  %s resume %s\n", diag.OneLine(err.Error()), run.Command(), run.ID)
 		return exitResumable
 	case run == nil || err != nil && !errors.Is(err, context.Canceled):
 		return err

@@ -95,11 +95,8 @@ func (p *Player) gateKey(gate *phases.Node) string {
 
 // Take notes what has become due.
 func (p *Player) Take(commands phases.Commands) {
-	for _, try := range commands.Start {
-		p.due.Push(try.Node)
-	}
-	for _, question := range commands.Ask {
-		p.due.Push(question.Node)
+	for _, node := range commands.Nodes() {
+		p.due.Push(node)
 	}
 }
 

@@ -132,14 +132,7 @@ func (d *driver) apply(event phases.Event) error {
 // take answers at once what a fork can reuse, and keeps the rest to be started.
 func (d *driver) take(first phases.Commands) error {
 	for queue := []phases.Commands{first}; len(queue) > 0; queue = queue[1:] {
-		var nodes []*phases.Node
-		for _, try := range queue[0].Start {
-			nodes = append(nodes, try.Node)
-		}
-		for _, question := range queue[0].Ask {
-			nodes = append(nodes, question.Node)
-		}
-		for _, node := range nodes {
+		for _, node := range queue[0].Nodes() {
 			event, recalled := d.recall(node)
 			if !recalled {
 				if node.Call != nil {

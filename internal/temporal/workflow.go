@@ -233,12 +233,7 @@ func (f *flow) take(commands phases.Commands) {
 		f.more = true
 		return
 	}
-	for _, try := range commands.Start {
-		f.fresh = append(f.fresh, try.Node)
-	}
-	for _, question := range commands.Ask {
-		f.fresh = append(f.fresh, question.Node)
-	}
+	f.fresh = append(f.fresh, commands.Nodes()...)
 }
 
 // answerWithoutCalls plays a dry run or reuses what a fork can. An answer is refused if a person's came first.
