@@ -2,6 +2,7 @@ package constraints
 
 import (
 	"slices"
+	"strings"
 
 	"hubspoke/constraints/prose"
 	"hubspoke/internal/claude"
@@ -34,12 +35,20 @@ func checkC1(p *pass) {
 	}
 	for node := range p.all() {
 		if len(node.headlessCalls) > 0 && !node.MainThread && (node.Forks() || node.Tools.Grants("Bash")) {
-			finding := p.report(headlessClaude, atSentence(node, node.headlessCalls[0]),
-				"a subagent that runs claude -p starts an agent whose work and cost the hub cannot see").fix(moveDispatchUp)
-			for _, offset := range node.headlessCalls {
-				finding.see(atSentence(node, offset), "also here")
-			}
+			reportHeadlessCalls(p, node)
 		}
+	}
+}
+
+func reportHeadlessCalls(p *pass, node *Node) {
+	finding := p.report(headlessClaude, atSentence(node, node.headlessCalls[0]),
+		"a subagent that runs claude -p starts an agent whose work and cost the hub cannot see").fix(moveDispatchUp)
+	for _, offset := range node.headlessCalls {
+		finding.see(atSentence(node, offset), "also here")
+	}
+	// Then it is what the agent is for, and the hub is told so.
+	if prose.ContainsAny(strings.ToLower(claude.Description(node.Header)), "headless", "claude -p", "ヘッドレス") {
+		finding.as(diag.Note)
 	}
 }
 

@@ -81,12 +81,20 @@ func reportLiterals(p *pass, b *body, literals []claude.Dollar, takesArguments, 
 	if !p.target.And(p.Fails(DollarEscape)).Empty() {
 		finding.fixf(`write \%s, which works from %s, or move the text to a file of its own`, word, p.Fact(DollarEscape).Changelog[0])
 	}
-	if at < 0 && b.isFenced(first.Start) || !takesArguments && !inShell {
+	if at < 0 && b.isFenced(first.Start) || !takesArguments && (!inShell || b.areSamples(literals)) {
 		finding.as(diag.Note)
 	}
 	for _, literal := range literals {
 		finding.see(b.at(literal.Span), "also here")
 	}
+}
+
+// areSamples reports whether each of some words stands in a sample session, which the model reads and does not run.
+func (b *body) areSamples(dollars []claude.Dollar) bool {
+	return !slices.ContainsFunc(dollars, func(d claude.Dollar) bool {
+		fence, fenced := b.fenceAt(d.Start)
+		return !fenced || isShell(fence) || !prose.IsIllustration(b.headingAbove(fence.Start))
+	})
 }
 
 // checkNumbering reports placeholders that count from one.

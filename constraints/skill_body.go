@@ -105,11 +105,16 @@ func (b *body) isIllustration(span claude.Span) bool {
 		prose.ContainsAny(strings.ToLower(before), "e.g.", "for example", "such as", " like ", "例:", "例：", "例えば") {
 		return true
 	}
-	above := b.Body[max(span.Start-maxContext, 0):span.Start]
-	heading, found := afterLast(above, "\n#")
-	heading, _, _ = strings.Cut(heading, "\n")
+	heading := b.headingAbove(span.Start)
 	// "Examples" alone often heads a list of bundled ones.
-	return found && prose.IsIllustration(heading) && len(strings.Fields(heading)) > 2
+	return prose.IsIllustration(heading) && len(strings.Fields(heading)) > 2
+}
+
+// headingAbove returns the last heading before an offset, or "" if none is near.
+func (b *body) headingAbove(offset int) string {
+	heading, _ := afterLast(b.Body[max(offset-maxContext, 0):offset], "\n#")
+	heading, _, _ = strings.Cut(heading, "\n")
+	return heading
 }
 
 func (b *body) dir() string { return path.Dir(b.Path()) }

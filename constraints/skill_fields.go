@@ -29,8 +29,6 @@ func meantSkillKey(key string) string {
 		return "allowed-tools"
 	case "hidefromslashcommandtool":
 		return "disable-model-invocation"
-	case "globs":
-		return "paths"
 	case "argshint", "arghint", "argumentshints":
 		return "argument-hint"
 	default:
@@ -52,6 +50,8 @@ func adviceOnForeignKey(key string) string {
 		return "approve tools with allowed-tools"
 	case "triggers", "trigger":
 		return "put the phrases in description or when_to_use, by which the model chooses a skill"
+	case "globs":
+		return "write paths, which hides it from the model until such a file is touched"
 	case "aliases", "alias":
 		return "add a command for each further name"
 	}

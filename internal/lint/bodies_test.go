@@ -154,6 +154,8 @@ func TestArgumentPlaceholders(t *testing.T) {
 	const hint = "argument-hint: <file>"
 	assertVerdicts(t, "warning skill/literal-dollar",
 		checking("", "´´´sh\nawk '\n  { n += $2 }\n' a\n´´´"),
+		checking("", "Count.\n\n## Example\n\n´´´sh\nawk '{ n += $2 }' a\n´´´"),
+		checking("", "Count.\n\n## Steps\n\n´´´\nawk '{ n += $2 }' a\n´´´"),
 		checking("", "´´´bash\nsay() {\n  echo \"$1\"\n}\n´´´"),
 		checking(hint, "´´´sql\nselect a from b where c = $1\n´´´"),
 		checking(hint, "Price $ARGUMENTS at $2 per loaf."),
@@ -170,6 +172,7 @@ func TestArgumentPlaceholders(t *testing.T) {
 		checking("argument-hint: <from> <to>", "Move $0 to $1, and run ´awk '{ n += \\$1 }'´."),
 		checking("argument-hint: <from> <to>", "Move $ARGUMENTS. The target is $1."),
 		checking("", "Flour is $1–$5/kg."),
+		checking("", "Count.\n\n## Example\n\n´´´\nYou: I count them.\nawk '{ n += $2 }' a\n´´´"),
 		checking("", "Prefer names to ´$1´.\n\n´´´perl\nmy $loaf = $1;\n´´´"),
 		checking("", "´´´sql\nselect a from b where c = $1\n´´´\nIt costs $100."),
 		files{"skills/write-command/SKILL.md": skill("", "A command reads its arguments from ´$1´ and ´$2´.")},
@@ -241,7 +244,7 @@ func TestSkillKeys(t *testing.T) {
 		checking("when-to-use: Always.", "Text."), checking("argument_hint: a", "Text."), checking("allowed-tool: Read", "Text."),
 		checking("hide-from-slash-command-tool: true", "Text."), checking("permissionMode: plan", "Text."),
 	)
-	assertVerdicts(t, "", checking("description-en: Checks.\nversion: 1\narguments: [a]\ntriggers: [a]\nuser_invocable: true", "Text."))
+	assertVerdicts(t, "", checking("description-en: Checks.\nversion: 1\narguments: [a]\ntriggers: [a]\nglobs: [a]\nuser_invocable: true", "Text."))
 }
 
 func TestSkillListBudget(t *testing.T) {

@@ -129,3 +129,10 @@ func TestCommandsThatShowHowAnAgentIsStarted(t *testing.T) {
 		assert.Equal(t, want, ruleList(lint(t, Options{})))
 	}
 }
+
+func TestAnAgentThatIsThereToRunHeadlessOnes(t *testing.T) {
+	for description, want := range map[string]string{"Picks.": "warning C1/headless-claude", "Runs headless pickers.": ""} {
+		text := "---\nname: picker\ndescription: " + description + "\ntools: Bash\n---\nRun ´claude -p Pick´."
+		assertVerdicts(t, want, files{"agents/picker.md": text})
+	}
+}
