@@ -43,6 +43,9 @@ linters:
     # A lower folder lists all that it may import of the project, and an upper one what it may not. Tests may import anything.
     depguard:
       rules:
+        start-up:
+          files: ["!$test"]
+          deny: [{pkg: github.com/yuin/goldmark/extension$, desc: it slows every start of the binary}]
         text:
           files: ["${config-path}/internal/text/**", "!$test"]
           list-mode: lax

@@ -101,7 +101,7 @@ func (s markdownSource) text(node *ast.Text) string {
 	return string(value)
 }
 
-// unescapePipes finishes the code in a table's cell. Goldmark's own pass for this compares every such cell with every other.
+// unescapePipes finishes the code in a table's cell, where a backslash is otherwise kept.
 func unescapePipes(elements []element) {
 	for i := range elements {
 		elements[i].Text = strings.ReplaceAll(elements[i].Text, `\|`, "|")

@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -16,8 +15,6 @@ const (
 	maxNesting = 24
 	// maxMarks is how many characters of markup count in one paragraph or cell.
 	maxMarks = 400
-	// maxColumns is how wide a table may be.
-	maxColumns = 64
 )
 
 // newMarkdownParser returns a parser for one text. It knows neither HTML nor definitions of links, so both stay visible as text.
@@ -28,8 +25,8 @@ func newMarkdownParser() parser.Parser {
 			parser.NewListParser(), parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(),
 			parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewParagraphParser())...),
 		parser.WithInlineParsers(inOrder(
-			&markLimit{}, parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewEmphasisParser(), extension.NewStrikethroughParser())...),
-		parser.WithParagraphTransformers(inOrder(tableLimit{extension.NewTableParagraphTransformer()})...))
+			&markLimit{}, parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewEmphasisParser(), strikes{})...),
+		parser.WithParagraphTransformers(inOrder(tables{})...))
 }
 
 func inOrder(parts ...any) (ranked []util.PrioritizedValue) {
@@ -75,17 +72,4 @@ func (m *markLimit) Parse(block ast.Node, reader text.Reader, _ parser.Context) 
 	length := len(bytes.TrimRight(line, "\n"))
 	reader.Advance(length)
 	return ast.NewTextSegment(rest.WithStop(rest.Start + length))
-}
-
-// tableLimit leaves a paragraph alone if its table would be too wide, or mostly cells that pad short rows.
-type tableLimit struct{ parser.ParagraphTransformer }
-
-func (t tableLimit) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	lines, widest, size := paragraph.Lines(), 0, 0
-	for _, line := range lines.Sliced(0, lines.Len()) {
-		widest, size = max(widest, bytes.Count(line.Value(reader.Source()), []byte("|"))), size+line.Len()
-	}
-	if widest > 0 && widest <= maxColumns+1 && widest*lines.Len() <= size {
-		t.ParagraphTransformer.Transform(paragraph, reader, pc)
-	}
 }

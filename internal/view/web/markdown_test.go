@@ -42,12 +42,32 @@ func TestMarkdownIsRenderedAndWhatCouldLoadOrLinkStaysText(t *testing.T) {
 	}
 }
 
+func TestTablesAndStruckText(t *testing.T) {
+	for source, want := range map[string]string{
+		"Costs:\na | b\n- | -\n1 | 2":         "p(Costs:\na | b)ul(li(div(| -\n1 | 2)))",
+		"Costs:\na | b\n--|--\n1 | 2":         "p(Costs:)table(tr(th(a)th(b))tr(td(1)td(2)))",
+		"| a | b |\n|-|-|\n| 1 |\n|| 2 | 3 |": "table(tr(th(a)th(b))tr(td(1))tr(td()td(2)td(3)))",
+		"|a|\n|-|\n|\n| **b** \\| c":          "table(tr(th(a))tr()tr(td(strong(b) | c)))",
+		"> | a |\n> | - |\n> | 題 |":           "blockquote(table(tr(th(a))tr(td(題))))",
+		"| a | b |\n|-|":                      "p(| a | b |\n|-|)",
+		"| a |\n|-x|":                         "p(| a |\n|-x|)",
+		"~5 to ~/a, b~ ~~*c*~~ d~~~e~~~":      "p(~5 to ~/a, b~ del(em(c)) d~~~e~~~)",
+	} {
+		assert.Equal(t, "div("+want+")", markdownOf(source).String(), source)
+	}
+	var alignments []string
+	for _, cell := range markdownOf("a|b|c|d\n--|:-|-:|:-:").Children[0].Children[0].Children {
+		alignments = append(alignments, cell.Class)
+	}
+	assert.Equal(t, []string{"none", "left", "right", "center"}, alignments)
+}
+
 // intricate returns texts of about the given length on which a parser without limits is slow.
 func intricate(size int) map[string]string {
 	padded := strings.Repeat("|a", size/8) + "\n" + strings.Repeat("|-", size/8) + strings.Repeat("\na", size/4)
 	texts := map[string]string{"padded table": padded}
 	for _, unit := range []string{
-		">", "- ", "1. ", "> - ", "[", "![", "[a](", "[a](<", "*a ", "*a_ ", "**a*", "`a``", "a|b\n", "- a\n", "|`\\|`\n|-\n\n",
+		">", "- ", "1. ", "> - ", "[", "![", "[a](", "[a](<", "*a ", "*a_ ", "**a*", "~~a ", "|-\n|-|-\n", "`a``", "a|b\n", "- a\n", "|`\\|`\n|-\n\n",
 	} {
 		texts[unit] = strings.Repeat(unit, size/len(unit))
 	}
