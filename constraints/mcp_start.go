@@ -49,7 +49,7 @@ func checkServerStart(p *pass, server yamltree.Pair) {
 		l.checkInline(argv)
 		return
 	}
-	l.runner = withoutFetcher(argv)
+	l.runner = hookscript.WithoutFetcher(argv)
 	program, _ := hookscript.Program(l.runner)
 	if at := slices.Index(argv, program); at >= 0 {
 		l.program = l.words[at]
@@ -58,23 +58,6 @@ func checkServerStart(p *pass, server yamltree.Pair) {
 		return
 	}
 	l.checkScript()
-}
-
-// withoutFetcher returns a command such as npx -y tsx a.ts as tsx a.ts, and any other as it is.
-func withoutFetcher(argv []string) []string {
-	if !slices.Contains([]string{"npx", "bunx", "pnpx", "pnpm"}, argv[0]) {
-		return argv
-	}
-	for i, word := range argv[1:] {
-		name, _, _ := strings.Cut(word, "@")
-		if name == "tsx" || name == "ts-node" {
-			return append([]string{"tsx"}, argv[i+2:]...)
-		}
-		if !slices.Contains([]string{"-y", "--yes", "dlx", "exec"}, word) {
-			break
-		}
-	}
-	return argv
 }
 
 func (l launch) cannotStart(at *yamltree.Node, fact FactID, why, fix string) *Finding {

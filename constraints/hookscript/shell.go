@@ -260,14 +260,27 @@ func Program(argv []string) (word string, direct bool) {
 	return "", false
 }
 
-// startedBy is Program for a hook, with how the file is started. It also looks past a package runner, as in npx tsx.
-func startedBy(argv []string) (word string, script Script) {
-	if slices.Contains([]string{"npx", "bunx", "pnpm", "yarn"}, argv[0]) {
-		tool := 1 + slices.IndexFunc(argv[1:], func(word string) bool { return !strings.HasPrefix(word, "-") && word != "exec" && word != "dlx" })
-		if name, _, _ := strings.Cut(argv[tool], "@"); name == "tsx" || name == "ts-node" {
-			argv = append([]string{"tsx"}, argv[tool+1:]...)
+// WithoutFetcher returns a command such as npx -y tsx a.ts as tsx a.ts, and any other as it is.
+func WithoutFetcher(argv []string) []string {
+	if !slices.Contains([]string{"npx", "bunx", "pnpx", "pnpm", "yarn"}, argv[0]) {
+		return argv
+	}
+	for i, word := range argv[1:] {
+		if name, _, _ := strings.Cut(word, "@"); name == "tsx" || name == "ts-node" {
+			return append([]string{"tsx"}, argv[i+2:]...)
+		}
+		// An option with a value may lead to another folder.
+		isPlainOption := strings.HasPrefix(word, "-") && !strings.Contains(word, "=") || strings.HasPrefix(word, "--package=")
+		if !isPlainOption && word != "dlx" && word != "exec" {
+			break
 		}
 	}
+	return argv
+}
+
+// startedBy is Program for a hook, with how the file is started. It also looks past a package runner, as in npx tsx.
+func startedBy(argv []string) (word string, script Script) {
+	argv = WithoutFetcher(argv)
 	word, script.Direct = Program(argv)
 	for _, before := range argv[:max(slices.Index(argv, word), 0)] {
 		switch name := path.Base(before); {

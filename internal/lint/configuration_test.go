@@ -63,6 +63,8 @@ func TestServersOfAPlugin(t *testing.T) {
 		`"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/t/b"]`:                                       "warning mcp/missing-script",
 		`"command": "npx", "args": ["tsx", "${CLAUDE_PLUGIN_ROOT}/t/b"]`:                                 "",
 		`"command": "npx", "args": ["-y", "tsx@4", "t/b.ts"]`:                                            start,
+		`"command": "yarn", "args": ["--silent", "tsx", "t/b.ts"]`:                                       start,
+		`"command": "pnpm", "args": ["--dir=${CLAUDE_PLUGIN_ROOT}/s", "tsx", "t/b.ts"]`:                  "",
 		`"command": "npx", "args": ["-y", "checker", "t/b.ts"]`:                                          "",
 		`"command": "uv", "args": ["--directory", "t", "run", "c.py"]`:                                   start,
 		`"command": "uv", "args": ["--directory", "t", "run", "theirs.py"]`:                              "",
