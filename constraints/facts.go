@@ -75,6 +75,7 @@ const (
 	MalformedServerDropped    FactID = "malformed-server-dropped"
 	ManifestFolderIgnored     FactID = "manifest-folder-ignored"
 	BadEntrySparesMarketplace FactID = "bad-entry-spares-marketplace"
+	TopMarketplaceIgnored     FactID = "top-marketplace-ignored"
 )
 
 // Facts returns the built-in table. Each call returns a new copy.
@@ -341,6 +342,10 @@ func Facts() Table {
 		{
 			ID: BadEntrySparesMarketplace, Topic: "marketplace", Holds: always, Measured: releases(150, 217, 358),
 			Statement: "A marketplace can be added even if some entries lack a name or a valid source.",
+		},
+		{
+			ID: TopMarketplaceIgnored, Topic: "marketplace", Holds: always, Measured: releases(150, 217, 358),
+			Statement: "A folder with its `marketplace.json` at the top cannot be added as a marketplace. The file can, by its own path.",
 		},
 		{
 			ID: BOMLosesManifest, Topic: "file", Holds: span(150, 245), Measured: bisected,

@@ -23,6 +23,7 @@ const (
 	SyntaxErrorBlocks       FactID = "syntax-error-blocks"
 	HookOutputIsJSON        FactID = "hook-output-is-json"
 	StopReasonUnseen        FactID = "stop-reason-unseen"
+	StatusOneIsError        FactID = "status-one-is-error"
 )
 
 // configReleases are the releases on which the facts about hooks as programs and about configuration were tried.
@@ -49,6 +50,10 @@ func hookFacts() []Fact {
 			ID: OnlyTwoBlocks, Topic: "hooks", Holds: always, Measured: tried,
 			Statement: "Exit status 1 blocks nothing. Status 2 blocks, except on SessionStart, SubagentStart and PostToolUse, " +
 				"and from an `async` hook.",
+		},
+		{
+			ID: StatusOneIsError, Topic: "hooks", Holds: always, Measured: pinned,
+			Statement: "A hook that exits with 1 is reported as an error, and the model does not get the text that it printed on SessionStart.",
 		},
 		{
 			ID: FailureCanBlock, Topic: "hooks", Holds: from(295), Measured: releases(150, 217, 294, 295, 358),

@@ -22,6 +22,8 @@ const (
 	InlineScriptMustStart  FactID = "inline-script-must-start"
 	OtherPlaceholdersKept  FactID = "other-placeholders-kept"
 	NamesakeHidden         FactID = "namesake-hidden"
+	ModelWorksInProject    FactID = "model-works-in-project"
+	InstalledUnderVersion  FactID = "installed-under-version"
 )
 
 func skillBodyFacts() []Fact {
@@ -46,6 +48,9 @@ func skillBodyFacts() []Fact {
 		always(InlineShellFailureEnds, "An inline command runs in the project's folder, and if it fails the skill does not load."),
 		pinned(InlineScriptMustStart, "A skill does not load if its inline command ends with a script that is missing or not executable. "+
 			"It does load if another command follows the script after `;` or `|`."),
+		pinned(ModelWorksInProject, "After a plugin's skill has loaded, Read and Bash still take a relative path from the user's project."),
+		pinned(InstalledUnderVersion, "Installing copies a plugin to `~/.claude/plugins/cache/MARKETPLACE/NAME/VERSION`. "+
+			"Nothing goes to `~/.claude/plugins/NAME`, or to the `skills`, `agents` or `commands` of a `.claude` folder."),
 		always(ArgumentsFromZero, "`$0` in a skill becomes its first argument and `$1` its second, even inside a fence."),
 		since(210, MissingArgumentKept, "`$5` in a skill stays as it is when there is no such argument, and is not deleted."),
 		since(163, DollarEscape, "`\\$1` in a skill reaches the model as `$1`."),

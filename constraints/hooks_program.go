@@ -17,6 +17,7 @@ var (
 	doesNotBlock = newRule("hooks/does-not-block", diag.Warning, OnlyTwoBlocks, FailureCanBlock)
 	badOutput    = newRule("hooks/bad-output", diag.Error, HookOutputShape, HookDecisionPlace, HookOutputIsJSON)
 	unseenOutput = newRule("hooks/unseen-output", diag.Warning, HookOutputUnseen, StopReasonUnseen)
+	falseFailure = newRule("hooks/false-failure", diag.Warning, StatusOneIsError)
 )
 
 // reading is a hook with what its code shows.
@@ -33,6 +34,19 @@ func (h program) checkBehaviour() {
 	r.checkInput()
 	if !r.checkObjects() && !r.checkStatus() {
 		r.checkStreams()
+	}
+	r.checkEnding()
+}
+
+// checkEnding finds a hook that fails whenever it has nothing to do.
+func (r reading) checkEnding() {
+	// Nobody waits for an async hook, and with onFailure the status may be meant.
+	if !r.Mentions("&&") || claude.IsTrue(r.Handler.Get("async")) || r.Handler.Get("onFailure") != nil || len(r.Refusals) > 0 {
+		return
+	}
+	if at, found := r.place().FalseEnding(r.line); found {
+		r.reportAt(falseFailure, at, "ending", "this hook ends with a test and &&, so it counts as failed whenever the test is false",
+			"write the test as an if, or end with exit 0")
 	}
 }
 

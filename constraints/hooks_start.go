@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	missingScript   = newRule("hooks/missing-script", diag.Error, InstallCopiesFolder)
+	missingScript   = newRule("hooks/missing-script", diag.Error, InstallCopiesFolder, InstalledUnderVersion)
 	notExecutable   = newRule("hooks/not-executable", diag.Warning)
 	hookCannotStart = newRule("hooks/cannot-start", diag.Error, HookCannotStart, ShellRefusesOptions, SyntaxErrorBlocks)
 	unquotedPath    = newRule("hooks/unquoted-path", diag.Warning, HookPathSplits)
@@ -153,6 +153,7 @@ func (h program) checkNeeds(script hookscript.Script, moves bool, seen map[strin
 		return
 	}
 	seen[script.Path] = true
+	h.checkImports(script)
 	for _, need := range h.place().Needs(script) {
 		var finding *Finding
 		switch {
@@ -188,6 +189,18 @@ func (h program) checkScript(script hookscript.Script) *Finding {
 			fix("run chmod +x on it and commit that, or start it through its interpreter")
 	}
 	return nil
+}
+
+func (h program) checkImports(script hookscript.Script) {
+	lost, found := h.findLostImport(script)
+	if !found || h.place().Read(h.line).Mentions("NODE_PATH", "NODE_OPTIONS") {
+		return
+	}
+	name := strings.TrimPrefix(script.Path, h.root.Dir+"/")
+	finding := h.reportOnce(missingScript, "import "+lost.at.Text, h.command.Range(), "this hook runs %s, %s", name, lost.problem)
+	if finding.Fix == "" {
+		h.seeScript(finding.fix(lost.fix).as(diag.Warning).on(lost.versions), lost.at, "imported here")
+	}
 }
 
 const notInstalled = "which lies outside the plugin, so an installed copy does not have it"

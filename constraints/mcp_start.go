@@ -9,14 +9,13 @@ import (
 	"hubspoke/constraints/hookscript"
 	"hubspoke/internal/claude"
 	"hubspoke/internal/text/diag"
-	"hubspoke/internal/text/lazy"
 	"hubspoke/internal/text/yamltree"
 )
 
 var (
 	serverCannotStart = newRule("mcp/cannot-start", diag.Error,
 		ServerStartsInProject, ServerHasNoShell, ServerFindsNoModule, EditorVariablesKept)
-	serverScriptMissing = newRule("mcp/missing-script", diag.Warning, InstallCopiesFolder)
+	serverScriptMissing = newRule("mcp/missing-script", diag.Warning, InstallCopiesFolder, InstalledUnderVersion)
 )
 
 const pluginRoot = "${CLAUDE_PLUGIN_ROOT}"
@@ -41,6 +40,14 @@ type launch struct {
 func checkServerStart(p *pass, server yamltree.Pair) {
 	words := append([]*yamltree.Node{server.Value.Get("command")}, claude.OneOrMany(server.Value.Get("args"))...)
 	l := launch{pass: p, server: server, words: words}
+	earlier := len(p.findings)
+	l.checkCommand()
+	if len(p.findings) == earlier && p.root.Kind == claude.Plugin {
+		l.checkHomePaths()
+	}
+}
+
+func (l launch) checkCommand() {
 	argv := make([]string, len(l.words))
 	for i, word := range l.words {
 		argv[i] = word.Text
@@ -54,7 +61,7 @@ func checkServerStart(p *pass, server yamltree.Pair) {
 	if at := slices.Index(argv, program); at >= 0 {
 		l.program = l.words[at]
 	}
-	if l.checkShellSyntax() || l.checkEditorVariables() || p.root.Kind == claude.Plugin && l.checkRelativePaths() {
+	if l.checkShellSyntax() || l.checkEditorVariables() || l.root.Kind == claude.Plugin && l.checkRelativePaths() {
 		return
 	}
 	l.checkScript()
@@ -208,9 +215,7 @@ func (l launch) checkScript() {
 		l.lacks(inside+", which does not exist", addScript)
 	case l.outsidePlugin(file):
 		l.lacks(inside+", "+notInstalled, "move it into the plugin").on(l.Holds(InstallCopiesFolder))
-	case l.root.Kind == claude.Plugin && l.words[0].Text == "node" && l.needsPackages(file):
-		l.lacks(inside+", which imports a package that the plugin neither ships nor installs",
-			"bundle the server into one file, or publish it and start it with npx")
+	case l.checkImports(file, inside):
 	case l.program == l.words[0] && lacksExecuteBit(l.Tree.FS, file):
 		l.cannotStart(l.program, ServerHasNoShell, inside+" is not executable",
 			"run chmod +x on it and commit that, or start it through its interpreter").as(diag.Warning)
@@ -222,32 +227,19 @@ func (l launch) checkScript() {
 	}
 }
 
-func (l launch) lacks(what, fix string) *Finding {
-	return l.report(serverScriptMissing, l.program.Range(), "the server %q runs %s", l.server.Key.Text, what).fix(fix).about(l.program.Text)
-}
-
-// importsSDK matches the import that nearly every server in JavaScript has until it is bundled.
-var importsSDK = lazy.Regexp(`(?m)^(import .*from |\} from |const .*require\()["']@modelcontextprotocol/`)
-
-// needsPackages reports whether a script imports packages, and nothing in the plugin may supply them.
-func (l launch) needsPackages(file string) bool {
-	// Newer versions install from a lock file at the plugin's top, and a SessionStart hook may install too.
-	locked := slices.ContainsFunc([]string{"package-lock.json", "npm-shrinkwrap.json", "bun.lock", "bun.lockb"}, func(name string) bool {
-		return l.Tree.Lists(l.root.Dir, name)
-	})
-	hooked := slices.ContainsFunc(l.root.HookSets(), func(set claude.HookSet) bool { return set.Events.Get("SessionStart") != nil })
-	if locked || hooked || l.server.Value.Get("env").Get("NODE_PATH") != nil {
+func (l launch) checkImports(file, shown string) (reported bool) {
+	if env := l.server.Value.Get("env"); env.Get("NODE_PATH") != nil || env.Get("NODE_OPTIONS") != nil {
 		return false
 	}
-	for dir := file; dir != l.root.Dir && dir != "."; {
-		dir = path.Dir(dir)
-		if l.Tree.Lists(dir, "node_modules") && !l.Tree.Ignored(path.Join(dir, "node_modules"), true) {
-			return false
-		}
+	lost, found := l.findLostImport(hookscript.Script{Path: file, Direct: l.program == l.words[0], Runner: l.words[0].Text})
+	if found {
+		l.seeScript(l.lacks(shown+", "+lost.problem, lost.fix).on(lost.versions), lost.at, "imported here")
 	}
-	const head = 8 << 10 // where imports stand
-	script := l.place().Text(file)
-	return script != nil && importsSDK().MatchString(script.Text[:min(len(script.Text), head)])
+	return found
+}
+
+func (l launch) lacks(what, fix string) *Finding {
+	return l.report(serverScriptMissing, l.program.Range(), "the server %q runs %s", l.server.Key.Text, what).fix(fix).about(l.program.Text)
 }
 
 // isBuilt reports whether a path leads through a folder that a build or an install step fills.

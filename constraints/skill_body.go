@@ -24,20 +24,23 @@ type body struct {
 	fences func() []prose.Fence
 	// teachesPlugins reports whether the definition is about writing skills or plugins, so that its paths are samples.
 	teachesPlugins func() bool
+	// saysWhereToStart reports whether the text gives its relative paths a folder to start from.
+	saysWhereToStart func() bool
 	// getsArguments reports whether the text has a placeholder that the client fills with one.
 	getsArguments func() bool
 }
 
 func checkBodies(p *pass) {
-	commands, missing := newCommandCheck(p), map[string]*Finding{}
+	commands, paths, missing := newCommandCheck(p), newPathCheck(p), map[string]*Finding{}
 	for node := range p.all() {
 		if node.Kind == claude.Agent && node.Header == nil {
 			continue
 		}
 		b := &body{
 			Node: node, inline: claude.InlineCommands(node.Body), dollars: claude.Dollars(node.Body),
-			fences:         sync.OnceValue(func() []prose.Fence { return prose.Fences(node.Body) }),
-			teachesPlugins: sync.OnceValue(func() bool { return teachesPlugins(node) }),
+			fences:           sync.OnceValue(func() []prose.Fence { return prose.Fences(node.Body) }),
+			teachesPlugins:   sync.OnceValue(func() bool { return teachesPlugins(node) }),
+			saysWhereToStart: sync.OnceValue(func() bool { return otherStart().MatchString(node.Body) }),
 		}
 		b.getsArguments = sync.OnceValue(func() bool {
 			return slices.ContainsFunc(b.dollars, func(d claude.Dollar) bool { return !d.Braced && b.Fills(d) })
@@ -49,6 +52,7 @@ func checkBodies(p *pass) {
 		}
 		checkVariables(p, b)
 		checkBundledFiles(p, b, missing)
+		paths.check(b)
 		commands.check(b)
 	}
 }

@@ -108,11 +108,13 @@ type Place struct {
 	known  map[scriptUse]Behaviour
 	needs  map[Script][]Need
 	parsed map[string]parsedScript
+	// packages holds what packageOf has found.
+	packages map[string]Line
 }
 
 // NewPlace returns the place of a root's hooks. It remembers what it has read, and is for one goroutine.
 func NewPlace(tree *claude.Tree, root *claude.Root) Place {
-	return Place{tree, root, map[scriptUse]Behaviour{}, map[Script][]Need{}, map[string]parsedScript{}}
+	return Place{tree, root, map[scriptUse]Behaviour{}, map[Script][]Need{}, map[string]parsedScript{}, map[string]Line{}}
 }
 
 // resolve turns a word of a command into a path in the tree.

@@ -19,13 +19,15 @@ type Need struct {
 }
 
 var (
-	importPattern = newPattern(`(?m)^(?:(?:const|let|var) [\w\s{},:$]+= *require\(|require\(|import (?:[\w\s{},*$]+ from )?|\} from )`+
-		`["'](\.\.?/[^"'?#]*)["']`, `"./`, `'./`, `"../`, `'../`)
+	importPattern = newPattern(importStart+`["'](\.\.?/[^"'?#]*)["']`, `"./`, `'./`, `"../`, `'../`)
 	// dirnamePattern matches how a shell script spells the folder that it is in.
 	dirnamePattern  = newPattern(`^(?:\$\(dirname (?:-- )?` + ownName + `\)|\$\{(?:0|BASH_SOURCE(?:\[0\])?)%/\*\})`)
 	enteredPattern  = newPattern(`^\$\(cd (?:-- )?(.+?)(?: [&12]?> ?\S+)* ?(?:&&|;) ?pwd\)`)
 	variablePattern = newPattern(`^\$(?:\{(\w+)\}|(\w+))`)
 )
+
+// importStart matches JavaScript that loads a module as soon as the script is loaded, up to the module's name.
+const importStart = `(?m)^(?:(?:(?:const|let|var) [\w\s{},:$]+= *|\} *= *)?require\(|import (?:[\w\s{},*$]+ from )?|\} from )`
 
 const ownName = `(?:\$0|\$\{0\}|\$BASH_SOURCE|\$\{BASH_SOURCE(?:\[0\])?(?::-\$0)?\})`
 

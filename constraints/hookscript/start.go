@@ -31,9 +31,18 @@ func IsInline(argv []string) bool {
 	return false
 }
 
-// IsPrivate reports whether a path leads into someone's home folder.
+// IsPrivate reports whether a path leads into one person's home folder.
 func IsPrivate(name string) bool {
-	return strings.HasPrefix(name, "/Users/") || strings.HasPrefix(name, "/home/") && !strings.HasPrefix(name, "/home/linuxbrew/")
+	if drive, rest, found := strings.Cut(strings.ReplaceAll(name, `\`, "/"), ":/Users/"); found && len(drive) == 1 {
+		name = "/Users/" + rest
+	}
+	rest, found := strings.CutPrefix(name, "/Users/")
+	if !found {
+		rest, found = strings.CutPrefix(name, "/home/")
+	}
+	user, _, _ := strings.Cut(rest, "/")
+	return found && user != "" && !strings.ContainsAny(user, "$%") &&
+		!slices.Contains([]string{"linuxbrew", "Shared", "Public", "node", "vscode"}, user)
 }
 
 // Command is what the words of a hook's own command show.

@@ -19,6 +19,8 @@ type checked struct {
 	builds   []*build
 	options  Options
 	scopes   []string
+	// installers holds what installerAbove has found.
+	installers map[string]string
 
 	findings   []constraints.Finding
 	suppressed int
@@ -26,12 +28,16 @@ type checked struct {
 
 // check judges some paths of any file system. top is where that is, or would be, on disk.
 func check(fsys fs.FS, top string, scopes []string, options Options) *checked {
-	c := &checked{discovery: discover(fsys, top, scopes), options: options, scopes: scopes}
+	c := &checked{discovery: discover(fsys, top, scopes), options: options, scopes: scopes, installers: map[string]string{}}
 	c.settings, c.graph = &settingsTree{tree: c.Tree}, constraints.NewGraph(&c.Workspace)
 	findings := constraints.Check(c.graph, options.Table, c.target)
 	findings = slices.DeleteFunc(findings, func(f constraints.Finding) bool {
 		return f.Rule == constraints.MissingSource.ID && c.isBuilt(f.Subject)
 	})
+	for _, scope := range scopes {
+		findings = append(findings, constraints.CheckMarketplacePlace(c.graph, options.Table, c.target(scope), scope)...)
+	}
+	c.allowCopiedPaths(findings)
 	for _, dir := range c.libraries {
 		findings = append(findings, c.checkLibrary(dir)...)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hubspoke/constraints"
+	"hubspoke/internal/text/diag"
 	"hubspoke/internal/text/lazy"
 	"hubspoke/internal/text/textfile"
 )
@@ -19,25 +20,37 @@ var (
 // keepBareNames takes the edits from findings that would add a plugin's prefix to files which users also copy into a .claude
 // folder, where only the bare name works.
 func (c *checked) keepBareNames(findings []constraints.Finding) {
-	evidence := map[string]string{}
-	var above func(dir string) string
-	above = func(dir string) string {
-		if _, known := evidence[dir]; !known {
-			evidence[dir] = c.copyInstaller(dir)
-			if evidence[dir] == "" && dir != "." {
-				evidence[dir] = above(path.Dir(dir))
-			}
-		}
-		return evidence[dir]
-	}
 	for i := range findings {
 		if f := &findings[i]; f.AddsPrefix() {
-			if installer := above(path.Dir(f.File)); installer != "" {
+			if installer := c.installerAbove(path.Dir(f.File)); installer != "" {
 				f.Edits = nil
 				f.Fix += "; --fix leaves it, because " + installer + " also installs by copying, and a copy needs the bare name"
 			}
 		}
 	}
+}
+
+// allowCopiedPaths makes notes of the findings about paths that do work for users who copy the files.
+func (c *checked) allowCopiedPaths(findings []constraints.Finding) {
+	for i := range findings {
+		if f := &findings[i]; f.Rule == constraints.CopiedPath.ID {
+			if installer := c.installerAbove(path.Dir(f.File)); installer != "" {
+				f.Severity = diag.Note
+				f.Fix = "give both paths, because " + installer + " also installs by copying, and a copy has no ${CLAUDE_PLUGIN_ROOT}"
+			}
+		}
+	}
+}
+
+// installerAbove is copyInstaller for a folder and those above it.
+func (c *checked) installerAbove(dir string) string {
+	if _, known := c.installers[dir]; !known {
+		c.installers[dir] = c.copyInstaller(dir)
+		if c.installers[dir] == "" && dir != "." {
+			c.installers[dir] = c.installerAbove(path.Dir(dir))
+		}
+	}
+	return c.installers[dir]
 }
 
 // copyInstaller returns a script or guide of a folder that copies definitions into a .claude folder, or "".

@@ -139,6 +139,30 @@ func (s *session) serverStarts(members string) observation {
 	return s.has(mark)
 }
 
+const installedDir = "$HOME/.claude/plugins/cache/team/demo/1.0.0"
+
+// installs observes whether a path exists once a plugin has been installed from a marketplace.
+func (t *trial) installs(path string) observation {
+	s := t.installed
+	exists := func(path string) observation {
+		return s.plugin("").starting(commandHandler(`test -e "`+path+`" && echo WORD`), nil)
+	}
+	if s == nil {
+		s = t.newSession()
+		s.setUp = [][]string{{"plugin", "marketplace", "add", "./market"}, {"plugin", "install", "demo@team"}}
+		s.files["market/.claude-plugin/marketplace.json"] = `{"name": "team", "owner": {"name": "Team"}, ` +
+			`"plugins": [{"name": "demo", "source": "./demo"}]}`
+		s.files["market/demo/"+manifestPath] = `{"name": "demo", "version": "1.0.0"}`
+		s.files["market/demo/own"], s.files["market/beside"] = "", ""
+		s.files["market/demo/skills/own/SKILL.md"], s.files["market/demo/agents/own.md"] = definition("own"), definition("own")
+		s.files["market/demo/commands/other.md"] = definition("other")
+		t.installed, t.ownFileCopied = s, exists(installedDir+"/own")
+	}
+	t.used = append(t.used, s)
+	t.control("the plugin's own file is copied", t.ownFileCopied)
+	return exists(path)
+}
+
 func serverExperiments() experimentSet {
 	neverStarts := func(entries ...string) experiment {
 		return func(t *trial) {
@@ -185,17 +209,16 @@ func serverExperiments() experimentSet {
 			`"command": "sh", "args": ["'`+rootVariable+`/SCRIPT'"]`, `"command": "sh", "args": ["HOME_PATH/SCRIPT"]`,
 			`"command": "sh", "args": ["${CLAUDE_PLUGIN_ROOT:-.}/SCRIPT"]`, `"command": "sh", "args": ["${PLUGIN_ROOT}/SCRIPT"]`),
 		constraints.InstallCopiesFolder: func(t *trial) {
-			s := t.ownSession()
-			s.setUp = [][]string{{"plugin", "marketplace", "add", "./market"}, {"plugin", "install", "demo@team"}}
-			s.files["market/.claude-plugin/marketplace.json"] = `{"name": "team", "owner": {"name": "Team"}, ` +
-				`"plugins": [{"name": "demo", "source": "./demo"}]}`
-			s.files["market/demo/"+manifestPath] = `{"name": "demo", "version": "1.0.0"}`
-			s.files["market/demo/own"], s.files["market/beside"] = "", ""
-			copied := func(path string) observation {
-				return s.plugin("").starting(commandHandler(`test -f "$HOME/.claude/plugins/cache/team/demo/1.0.0/`+path+`" && echo WORD`), nil)
+			t.claim("a file beside its folder is not copied", not(t.installs(installedDir+"/../beside")))
+		},
+		constraints.InstalledUnderVersion: func(t *trial) {
+			t.claim("the skill is under the version", t.installs(installedDir+"/skills/own/SKILL.md"))
+			for _, file := range []string{
+				installedDir + "/../own", "$HOME/.claude/plugins/demo", "$HOME/.claude/skills/own", "$HOME/.claude/skills/demo",
+				"$HOME/.claude/agents/own.md", "$HOME/.claude/commands/other.md", ".claude/skills/own",
+			} {
+				t.claim(file, not(t.installs(file)))
 			}
-			t.control("the plugin's own file is copied", copied("own"))
-			t.claim("a file beside its folder is not", not(copied("../beside")))
 		},
 		constraints.ServerStaysOn: func(t *trial) {
 			s := t.configured()

@@ -4,6 +4,16 @@ import "hubspoke/constraints"
 
 func marketplaceExperiments() experimentSet {
 	return experimentSet{
+		constraints.TopMarketplaceIgnored: func(t *trial) {
+			adds := func(source string) *session {
+				s := t.ownSession()
+				s.command = []string{"plugin", "marketplace", "add", source}
+				s.files["market/marketplace.json"] = `{"name": "team", "owner": {"name": "Team"}, "plugins": [{"name": "a", "source": "./"}]}`
+				return s
+			}
+			t.control("the file is added by its path", adds("./market/marketplace.json").printed("Successfully added"))
+			t.claim("its folder is not", adds("./market").printed("not found"))
+		},
 		constraints.BadEntrySparesMarketplace: func(t *trial) {
 			adds := func(entries string) observation {
 				s := t.ownSession()

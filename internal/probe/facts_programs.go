@@ -86,6 +86,12 @@ func programExperiments() experimentSet {
 		constraints.ToolInputAsCalled: toolInputAsCalled,
 		constraints.FailureCanBlock:   failureCanBlock,
 		constraints.StopReasonUnseen:  stopReasonUnseen,
+		constraints.StatusOneIsError: func(t *trial) {
+			s, word := t.withWorkingScript(), t.unique("word")
+			t.claim("its text is dropped", not(s.plugin("").starting(commandHandler("echo WORD; test -n '' && echo more"), nil)))
+			s.plugin("").starting(commandHandler("printf "+word+" >&2; test -n '' && echo more"), nil)
+			t.claim("it is an error", s.printed(`"stderr":"`+word+`","exit_code":1,"outcome":"error"`))
+		},
 		constraints.SyntaxErrorBlocks: func(t *trial) {
 			blocked, _ := t.withWorkingGuard().guard("PreToolUse", `sh -c 'if true; then true'`, "")
 			t.claim("a missing fi", blocked)

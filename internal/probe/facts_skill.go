@@ -141,6 +141,24 @@ func placeholderExperiments() experimentSet {
 			echo := s.main.use(mockapi.Tool("Bash", map[string]string{"command": "echo " + mark + "=$CLAUDE_PLUGIN_ROOT$CLAUDE_SKILL_DIR="}))
 			t.claim("the shell has neither", all(echo.succeeds(), s.main.receives(mark+"==")))
 		},
+		constraints.ModelWorksInProject: func(t *trial) {
+			s, own, shipped := t.shared(), t.unique("file"), t.unique("file")
+			s.files[own] = "text"
+			s.kit.put(shipped, "text")
+			t.control("the skill loads", s.renders("text", "text"))
+			s.main.nextTurn()
+			reads := func(file string) observation {
+				return s.main.use(mockapi.Tool("Read", map[string]string{"file_path": file})).succeeds()
+			}
+			lists := func(file string) observation {
+				defer s.main.nextTurn() // A command that fails cancels the calls beside it.
+				return s.main.use(mockapi.Tool("Bash", map[string]string{"command": "ls " + file})).succeeds()
+			}
+			t.control("the project's file is found", all(reads(own), lists(own)))
+			t.claim("Bash", not(lists(shipped)))
+			t.claim("Read", not(reads(shipped)))
+			s.main.nextTurn()
+		},
 		constraints.ProjectDirInSkills: func(t *trial) { t.claim("it is filled in", not(keptInProject(t, "${CLAUDE_PROJECT_DIR}"))) },
 		constraints.AgentBodyIsPlain: func(t *trial) {
 			const text = "Take $ARGUMENTS and !`echo more`"

@@ -60,10 +60,10 @@ type lab struct {
 	// common is the session that most experiments share, and validator the one that checks all of events.
 	common, validator *session
 	events            []string
-	// guards, project and broken are the sessions of guarded, configured and losesSettings.
-	guards, project, broken *session
-	workingGuard            observation
-	settingsFiles           int
+	// guards, project, broken and installed are the sessions of guarded, configured, losesSettings and installs.
+	guards, project, broken, installed *session
+	workingGuard, ownFileCopied        observation
+	settingsFiles                      int
 }
 
 // prepare returns a trial for each fact.
