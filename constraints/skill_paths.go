@@ -203,8 +203,8 @@ const (
 
 var (
 	// runsPath and readsPath match the words just before a path.
-	runsPath = lazy.Regexp("(?i)(^|[\\s`(])((node|python3?|bash|sh|zsh|ruby|perl|bun|tsx|pwsh|source|(uv|bun|deno) run)( +-[\\w-]+)* +[\"']?|" +
-		"(run|execute):? +`?)$")
+	runsPath = lazy.Regexp("(?i)(^|[\\s`(])((node|python3?|bash|sh|zsh|ruby|perl|bun|tsx|pwsh|source|(uv|bun|deno) run)" +
+		"( +-[\\w-]+)* +[\"']?|(run|execute):? +`?)$")
 	readsPath = lazy.Regexp("(?i)(^|[\\s`(*])((read|load|follow|consult)\\b[^.;|/]{0,40}[\\s`*(\\[]|cat +[\"']?|@)$")
 	// hedges matches a line that does without the file, or is about something else than using it.
 	hedges = lazy.Regexp(`(?i)\b(if|unless|not|never|don't|otherwise|instead|fallback|falls? back|legacy|old|manual(ly)?|or)\b|\|\||2>|あれば|場合`)
@@ -276,10 +276,10 @@ func (c *pathCheck) findPutInPlace() map[string]bool {
 	names := map[string]bool{}
 	for node := range c.all() {
 		b := body{Node: node}
-		for span, copied := range c.paths(node.Body) {
+		for span := range c.paths(node.Body) {
 			name := b.text(span)
-			if copied {
-				name = name[strings.Index(name, ".claude/"):]
+			if _, inside, found := strings.Cut(name, ".claude/"); found {
+				name = ".claude/" + inside
 			}
 			// A folder before a placeholder is not itself what is made.
 			if before, after := b.around(span); strings.IndexAny(after, "<{[$") != 0 && copyCommand().MatchString(before) {

@@ -12,7 +12,7 @@ import (
 
 // FalseEnding returns a `test && command` with which a hook may end, so that a false test becomes its exit status.
 func (p Place) FalseEnding(command string) (at Line, found bool) {
-	return p.endingOf(diag.NewSource("", command), 0)
+	return ending{Place: p, seen: map[*syntax.Stmt]bool{}}.ofScript(diag.NewSource("", command))
 }
 
 // ending follows a shell script to the commands that may be its last.
@@ -20,21 +20,21 @@ type ending struct {
 	Place
 	source *diag.Source
 	file   *syntax.File
+	// seen keeps a function that is called in many branches, or by itself, from being followed again.
+	seen map[*syntax.Stmt]bool
 }
 
-// maxCalls is how many functions and scripts deep an ending is followed.
-const maxCalls = 4
-
-func (p Place) endingOf(source *diag.Source, depth int) (at Line, found bool) {
-	file, _ := p.parseScript(source)
+func (e ending) ofScript(source *diag.Source) (at Line, found bool) {
+	file, _ := e.parseScript(source)
 	// A trap may replace the status.
 	if file == nil || strings.Contains(source.Text, "trap ") && strings.Contains(source.Text, "EXIT") {
 		return at, false
 	}
-	return ending{p, source, file}.ofList(file.Stmts, depth)
+	e.source, e.file = source, file
+	return e.ofList(file.Stmts)
 }
 
-func (e ending) ofList(statements []*syntax.Stmt, depth int) (at Line, found bool) {
+func (e ending) ofList(statements []*syntax.Stmt) (at Line, found bool) {
 	for i, statement := range statements {
 		call, simple := statement.Cmd.(*syntax.CallExpr)
 		if !simple || len(call.Args) == 0 || call.Args[0].Lit() != "exit" && call.Args[0].Lit() != "return" {
@@ -46,16 +46,17 @@ func (e ending) ofList(statements []*syntax.Stmt, depth int) (at Line, found boo
 		statements = statements[:i]
 		break
 	}
-	if len(statements) == 0 || depth > maxCalls {
+	if len(statements) == 0 {
 		return at, false
 	}
-	return e.of(statements[len(statements)-1], depth)
+	return e.of(statements[len(statements)-1])
 }
 
-func (e ending) of(statement *syntax.Stmt, depth int) (at Line, found bool) {
-	if statement.Negated || statement.Background {
+func (e ending) of(statement *syntax.Stmt) (at Line, found bool) {
+	if statement.Negated || statement.Background || e.seen[statement] {
 		return at, false
 	}
+	e.seen[statement] = true
 	var branches [][]*syntax.Stmt
 	switch command := statement.Cmd.(type) {
 	case *syntax.BinaryCmd:
@@ -76,32 +77,32 @@ func (e ending) of(statement *syntax.Stmt, depth int) (at Line, found bool) {
 			branches = append(branches, item.Stmts)
 		}
 	case *syntax.CallExpr:
-		return e.ofCall(words(command), depth+1)
+		return e.ofCall(words(command))
 	}
 	for _, branch := range branches {
-		if at, found = e.ofList(branch, depth); found {
+		if at, found = e.ofList(branch); found {
 			break
 		}
 	}
 	return at, found
 }
 
-func (e ending) ofCall(argv []string, depth int) (at Line, found bool) {
+func (e ending) ofCall(argv []string) (at Line, found bool) {
 	if len(argv) == 0 {
 		return at, false
 	}
 	for _, statement := range slices.Backward(e.file.Stmts) {
 		if function, ok := statement.Cmd.(*syntax.FuncDecl); ok && function.Name != nil && function.Name.Value == argv[0] {
-			return e.ofList([]*syntax.Stmt{function.Body}, depth)
+			return e.ofList([]*syntax.Stmt{function.Body})
 		}
 	}
 	if len(argv) > 2 && argv[1] == "-c" && bourneShellPattern.matches(path.Base(argv[0])) && e.source.Name == "" {
-		return e.endingOf(diag.NewSource("", argv[2]), depth)
+		return e.ofScript(diag.NewSource("", argv[2]))
 	}
 	started, _ := startedBy(argv)
 	if name, resolved := e.resolve(started); resolved {
 		if file := e.Text(name); file != nil && isShell(file) {
-			return e.endingOf(file.Source, depth)
+			return e.ofScript(file.Source)
 		}
 	}
 	return at, false
