@@ -195,6 +195,9 @@ func (w *walker) paragraph(node ast.Node, inherited *label) {
 	}
 	if w.text[start] == '|' {
 		inherited = inherited.with(w.leadIn, 0)
+		if header, _, _ := strings.Cut(w.text[start:end], "\n"); headsAgentsToStart(header) {
+			inherited = inherited.with(header, 0)
+		}
 	}
 	list, inList := node.Parent().Parent().(*ast.List)
 	isNumbered := inList && list.IsOrdered() && node.PreviousSibling() == nil
@@ -245,8 +248,9 @@ func leadInOf(text string) string {
 		last = last[at+2:]
 	}
 	bare := strings.TrimRight(last, "* ")
-	announces := ContainsAny(last, "❌", "次のとおり", "以下のとおり", "次の通り", "以下の通り")
-	if strings.HasSuffix(bare, ":") || strings.HasSuffix(bare, "：") || bare != last || announces {
+	announces := ContainsAny(last, "❌", "次のとおり", "以下のとおり", "次の通り", "以下の通り", "次の文", "以下の文", "次のメッセージ", "以下のメッセージ") ||
+		len(last) < 20 && last == strings.ToUpper(last) && last != strings.ToLower(last)
+	if strings.HasSuffix(bare, ":") || strings.HasSuffix(bare, "：") || strings.HasSuffix(bare, "】") || bare != last || announces {
 		return last
 	}
 	return ""

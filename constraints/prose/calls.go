@@ -144,7 +144,7 @@ func (b block) isDiagram() bool {
 		if startsWithAny(strings.TrimLeft(line, " \t"), "## ", "### ", "- [ ]", "Next:", "Next step", "次の手順", "ユーザー:", "ユーザー：", "User:") {
 			return false
 		}
-		hasSteps = hasSteps || isStepLine(line) || ContainsAny(line, "→", "->")
+		hasSteps = hasSteps || isStepLine(line) || ContainsAny(line, "→", "⇒", "->", "==>")
 	}
 	return hasSteps
 }

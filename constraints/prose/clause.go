@@ -10,7 +10,8 @@ import (
 func mainClause(before []token) []token {
 	before = withoutParentheses(before)
 	for i, word := range slices.Backward(before) {
-		concludes := word.word == "so" && endsWith(before[:i], ",") && !hasToken(before[i:], "that")
+		concludes := word.word == "so" && endsWith(before[:i], ",") && !hasToken(before[i:], "that") ||
+			word.word == ":" && endsWith(before[:i], "it", "them", "yourself")
 		if concludes || isOneOf(word.word, "—", "→", "but") || word.word == "instead" && (i+1 == len(before) || before[i+1].word != "of") {
 			// What stands before an arrow is a condition, unless it ends by naming who acts.
 			actors := before[:i]
@@ -69,8 +70,12 @@ func isRuledOut(clause []token) bool {
 			if i+1 < len(clause) && clause[i+1].word == ":" {
 				return true
 			}
-		case "recommend", "suggest", "advise", "propose", "example", "examples", "invoked", "spawned", "launched", "dispatched", "called":
+		case "recommend", "suggest", "advise", "propose", "example", "examples", "invoked", "spawned", "launched", "dispatched":
 			return true
+		case "called":
+			if !startsWithLiteral(clause[i+1:]) {
+				return true
+			}
 		case "that", "whether":
 			if i > 0 && isOneOf(clause[i-1].word, "verify", "check", "confirm", "ensure") {
 				return true
@@ -85,6 +90,10 @@ func isRuledOut(clause []token) bool {
 		}
 	}
 	return false
+}
+
+func startsWithLiteral(words []token) bool {
+	return len(words) > 0 && (words[0].code || words[0].quoted)
 }
 
 // marksActor reports whether a word after a noun makes that noun the one who acts.
@@ -123,7 +132,9 @@ func commands(words []token, i int, gerund bool) bool {
 	case isOneOf(words[i].word, "have", "get", "let", "give") && last.isWord() && last.word != "and":
 		return false
 	case last.word == "you":
-		return len(clause) == 1 || !isCondition(clause[len(clause)-2].word)
+		// "A subagent that you start" takes it for granted.
+		return len(clause) == 1 || !isCondition(clause[len(clause)-2].word) ||
+			len(clause) > 2 && clause[len(clause)-2].word == "that" && isSubagent(clause[len(clause)-3].word)
 	case last.word == "i":
 		return len(clause) == 1
 	case last.word == "(":
@@ -133,7 +144,7 @@ func commands(words []token, i int, gerund bool) bool {
 		return len(clause) == 1 || clause[len(clause)-2].word == "you" || !clause[len(clause)-2].isWord()
 	case last.word == "to":
 		return len(clause) > 1 && addressed(clause) &&
-			isOneOf(clause[len(clause)-2].word, "need", "have", "sure", "remember", "forget", "hesitate", "is", "free", "tool", "function")
+			isOneOf(clause[len(clause)-2].word, "need", "have", "sure", "remember", "forget", "hesitate", "is", "are", "free", "tool", "function")
 	case last.word == "and", last.word == "or", last.word == ",":
 		return addressed(clause)
 	}

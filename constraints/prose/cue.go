@@ -33,7 +33,7 @@ func (r Reader) mayOrderAt(text string, start, end int) bool {
 	if strings.Contains(line, "# ") && (labels(bare) || len(r.inProse(bare)) > 0) {
 		return true
 	}
-	return labels(leadInOf(line)) || len(r.inProse(line)) > 0
+	return labels(leadInOf(line)) || headsAgentsToStart(bare) || len(r.inProse(line)) > 0
 }
 
 // inListing reports whether an offset surely lies in a fence of some language, where only a call is an order.
@@ -63,27 +63,34 @@ func linesWithCues(text string) iter.Seq2[int, int] {
 }
 
 // cues are parts of the words without which there is no order: spawn, dispatch, launch, invoke, delegate, agent and so on.
-var cues = newMatcher("spaw", "spat", "laun", "nvok", "eleg", "gent", "Task", "call ", "@", "起", "呼", "委", "ェ", "パ", "ツ", "依", "振")
+var cues = newMatcher(
+	"spaw", "spat", "laun", "nvok", "eleg", "gent", "Task", "call ", "@", "spin", "kick", "fire o", "fan o", "farm", "await",
+	"arall", "de by", "tances", "mmate",
+	"起", "呼", "委", "ェ", "パ", "ツ", "頼", "振", "立", "走", "ポー",
+)
 
-// matcher looks for parts of at most 64 bytes in all, in one pass. Each of their bytes has a bit,
+// matcher looks for parts of about 128 bytes in all, in one pass. Each of their bytes has a bit in one of two lanes,
 // which is set while the text matches up to it.
 type matcher struct {
-	bitsOf      [256]uint64
-	first, last uint64
+	bitsOf      [256][2]uint64
+	first, last [2]uint64
 }
 
 // newMatcher lets a small letter stand for its capital too.
 func newMatcher(parts ...string) (m matcher) {
-	bit := uint64(1)
+	lane, used := 0, 0
 	for _, part := range parts {
-		m.first |= bit
-		m.last |= bit << (len(part) - 1)
+		if used+len(part) > 64 {
+			lane, used = lane+1, 0
+		}
+		m.first[lane] |= 1 << used
+		m.last[lane] |= 1 << (used + len(part) - 1)
 		for _, c := range []byte(part) {
-			m.bitsOf[c] |= bit
+			m.bitsOf[c][lane] |= 1 << used
 			if isLetter(c) {
-				m.bitsOf[c&^0x20] |= bit
+				m.bitsOf[c&^0x20][lane] |= 1 << used
 			}
-			bit <<= 1
+			used++
 		}
 	}
 	return m
@@ -93,11 +100,12 @@ func hasCue(text string) bool { return cues.next(text) >= 0 }
 
 // next returns the offset of the last byte of the first part in text, or -1. It runs on every byte of every agent.
 func (m *matcher) next(text string) int {
-	var matched uint64
+	var low, high uint64
 	first, last := m.first, m.last
 	for i := range len(text) {
-		matched = (matched*2 + first) & m.bitsOf[text[i]]
-		if matched&last != 0 {
+		bits := &m.bitsOf[text[i]]
+		low, high = (low*2|first[0])&bits[0], (high*2|first[1])&bits[1]
+		if low&last[0]|high&last[1] != 0 {
 			return i
 		}
 	}

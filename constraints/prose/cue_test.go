@@ -46,7 +46,7 @@ func TestFirstLookLosesNoOrder(t *testing.T) {
 }
 
 func TestCuesFitTheMatcher(t *testing.T) {
-	require.Less(t, cues.first, cues.last, "the last cue's bits were shifted out")
+	require.True(t, hasCue("スポーン"), "the last cue")
 	require.Equal(t, len("a SPA"), cues.next("a SPAWN"))
 	require.False(t, hasCue("a task, a spa"))
 }

@@ -20,11 +20,11 @@ func verbStrength(word string) (f strength, gerund bool) {
 	switch strings.TrimPrefix(word, "re-") {
 	case "spawn", "dispatch", "launch", "invoke", "delegate", "summon", "spin", "kick", "fan", "fire":
 		return strong, false
-	case "spawning", "dispatching", "launching", "invoking", "delegating":
+	case "spawning", "dispatching", "launching", "invoking", "delegating", "spinning", "kicking":
 		return strong, true
 	case "use", "call", "run", "start", "ask", "consult", "send", "create", "execute", "make", "issue", "hand", "pass", "assign", "offload",
 		"trigger", "engage", "activate", "deploy", "leverage", "employ", "route", "forward", "give", "split", "divide", "distribute",
-		"have", "let", "tell", "instruct", "get":
+		"have", "let", "tell", "instruct", "get", "farm", "orchestrate":
 		return weak, false
 	case "using", "calling", "running":
 		return weak, true
@@ -147,11 +147,12 @@ func hasToken(words []token, wanted ...string) bool {
 
 // isInstrument reports whether some words end as "via the" does.
 func isInstrument(before []token) bool {
-	return hasToken(before[max(len(before)-2, 0):], "via", "using", "through")
+	return hasToken(before[max(len(before)-2, 0):], "via", "using", "through") ||
+		endsWith(before, "the") && endsWith(before[:len(before)-1], "with") && hasToken(before, "teammates", "subagents")
 }
 
 func handsOver(verb string) bool {
-	return isOneOf(verb, "hand", "pass", "assign", "offload", "route", "forward", "give", "split", "divide", "distribute")
+	return isOneOf(verb, "hand", "pass", "assign", "offload", "route", "forward", "give", "split", "divide", "distribute", "farm")
 }
 
 // object reads what the verb at the start of words acts on.
@@ -167,7 +168,7 @@ func (r Reader) object(sentence string, words []token, f strength) (names []Name
 			}
 		}
 	}
-	if passesOn || isOneOf(verb, "create", "make", "issue", "get") {
+	if passesOn || isOneOf(verb, "create", "make", "issue") {
 		return nil, false
 	}
 	return r.nounPhrase(sentence, words, verb, f)
@@ -219,7 +220,7 @@ func (r Reader) nounPhrase(sentence string, words []token, verb string, f streng
 // interrupts reports whether a word or mark ends the search for a verb's object. previous is "" for the first word.
 func interrupts(t token, previous string) bool {
 	if !t.isWord() {
-		return t.word != "+" && t.word != "-"
+		return !isOneOf(t.word, "+", "-", "×")
 	}
 	goesOn := isOneOf(t.word, "one", "each", "of", "and", "or") || t.word == "that" && previous == "" || isOneOf(previous, "up", "off", "the")
 	return isFunctionWord(t.word) && !goesOn
@@ -266,7 +267,7 @@ func endsObject(verb, next string) bool {
 	case "have", "let":
 		// In "have the critic agent check it" a verb follows, and in "let it know" nobody is started.
 		return !ends && next != "know"
-	case "tell", "instruct":
+	case "tell", "instruct", "get":
 		return next == "to"
 	}
 	return ends
@@ -279,7 +280,7 @@ func weaklyStarts(verb, noun, next string, named bool) bool {
 		return next == "to" && noun == "agent"
 	}
 	return named && isOneOf(strings.TrimPrefix(verb, "re-"),
-		"run", "call", "start", "ask", "consult", "trigger", "engage", "activate", "have", "let", "tell", "instruct")
+		"run", "call", "start", "ask", "consult", "trigger", "engage", "activate", "have", "let", "tell", "instruct", "get")
 }
 
 // names reports whether a word is a known agent, or has the form plugin:name.

@@ -7,19 +7,19 @@ import (
 )
 
 // verbInitials are the first characters of the verbs below.
-const verbInitials = "起呼委デス立sd実使利活依任振割投走頼併渡行さ指"
+const verbInitials = "起呼委デス立sd実使利活依任振割投走頼併渡行さ指も"
 
 var (
-	strongVerbs = []string{"起動", "呼び出", "呼出", "呼ぶ", "呼ん", "呼び", "振り分け", "委譲", "委任", "ディスパッチ", "スポーン", "立ち上げ", "spawn", "dispatch"}
+	strongVerbs = []string{"起動", "呼び出", "呼出", "呼ぶ", "呼ん", "呼び", "振り分け", "委譲", "委任", "ディスパッチ", "スポーン", "立ち上げ", "立て", "spawn", "dispatch"}
 	weakVerbs   = []string{"実行", "使用", "利用", "活用", "使っ", "使い", "使う", "依頼", "任せ", "割り当て", "割り振",
-		"投げ", "走らせ", "頼む", "頼ん", "併用", "渡す", "渡し", "行う", "行い", "させ", "指示"}
-	toolNames   = []string{"Taskツール", "Agentツール", "Tasktool", "Agenttool", "TaskTool", "AgentTool", "タスクツール"}
+		"投げ", "走らせ", "頼む", "頼ん", "併用", "渡す", "渡し", "行う", "行い", "させ", "指示", "もら"}
+	toolNames   = []string{"Taskツール", "Agentツール", "Tasktool", "Agenttool", "TaskTool", "AgentTool", "タスクツール", "Taskで"}
 	otherActors = []string{"オーケストレーター", "オーケストレータ", "呼び出し元", "呼び出し側", "親", "親エージェント", "メイン", "メインエージェント",
 		"メインAI", "メインスレッド", "メインセッション", "ユーザー", "ユーザ", "上位", "コマンド", "スキル"}
 	otherAgents = []string{"監視エージェント", "ユーザーエージェント", "ビルドエージェント", "収集エージェント", "sshエージェント", "SSHエージェント"}
 	// inKatakana spells the words for agent, which authors also write in English, in one way.
 	inKatakana = strings.NewReplacer("Sub-agent", "サブエージェント", "sub-agent", "サブエージェント", "SubAgent", "サブエージェント",
-		"Subagent", "サブエージェント", "subagent", "サブエージェント", "agent", "エージェント", "Agentを", "エージェントを", "Agentに", "エージェントに")
+		"Subagent", "サブエージェント", "subagent", "サブエージェント", "チームメイト", "サブエージェント", "agent", "エージェント", "Agentを", "エージェントを", "Agentに", "エージェントに")
 	// asAgents spells those to whom a coordinator gives work as agents.
 	asAgents      = strings.NewReplacer("担当に", "エージェントに", "担当へ", "エージェントへ", "Agent", "エージェント")
 	plainJapanese = strings.NewReplacer("|", "", " ", "", "*", "", "`", "", "　", "")
@@ -78,7 +78,7 @@ func (r Reader) dispatchInJapanese(sentence string) (Order, bool) {
 
 // startsInJapanese reports whether a verb has an agent for its object. named is whether a known one stands before it.
 func startsInJapanese(before, verb, after string, f strength, named bool) bool {
-	object := strings.TrimRight(trimManner(before), "をにへで")
+	object := strings.TrimRight(strings.TrimSuffix(trimManner(before), "として"), "をにへで")
 	// A step may end in a noun: "the start of the critic", or "handing of work to the critic".
 	for _, work := range []string{"へのタスク", "への作業", "への修正", "への実装"} {
 		if owner, found := strings.CutSuffix(object, work); found {
@@ -87,32 +87,39 @@ func startsInJapanese(before, verb, after string, f strength, named bool) bool {
 	}
 	if owner, isNoun := strings.CutSuffix(object, "の"); isNoun {
 		after = strings.TrimSpace(strings.TrimPrefix(after, "し"))
-		isStep := after == "" || startsWithAny(after, "。", ":", "：", "（", "(", "と結果", "→", "を行")
+		isStep := after == "" || startsWithAny(after, "。", ":", "：", "（", "(", "→", "⇒", "を行") || goesOnToResult(after)
 		owner = strings.TrimRight(owner, "へ")
 		return isStep && (f == strong || isOneOf(verb, "依頼", "実行", "指示")) &&
 			(named || strings.HasSuffix(owner, "エージェント") && ContainsAny(owner, "サブエージェント", "専門", "各", "担当"))
 	}
 	// These verbs take the agent with に, and the work as their object.
-	asksOf := isOneOf(verb, "依頼", "させ", "任せ", "指示") &&
+	asksOf := isOneOf(verb, "依頼", "させ", "任せ", "指示", "もら") &&
 		(ContainsAny(before, "サブエージェントに", "サブエージェントへ") || named && ContainsAny(before, "エージェントに", "@"))
 	endsInAgent := strings.HasSuffix(object, "エージェント")
 	actsOnAgent := (endsInAgent || ContainsAny(before, "エージェントを", "エージェントに", "エージェントへ")) && !ContainsAny(before, otherAgents...)
 	return strings.HasSuffix(object, "サブエージェント") || asksOf || f == strong && actsOnAgent ||
-		named && (f == strong || endsInAgent || verb == "依頼")
+		named && (f == strong || endsInAgent || isOneOf(verb, "依頼", "走らせ") || verb == "投げ" && strings.Contains(before, "エージェント"))
 }
 
 // describesOthers reports whether the words before a verb tell users what will happen, or give another agent for its subject.
 func (r Reader) describesOthers(before string) bool {
+	if source, _, found := strings.Cut(before, "から"); found && r.IsAgent(lastName(source)) && !strings.Contains(before, "を") {
+		return true
+	}
 	subject := ""
 	for at := range indexes(before, "が") {
-		head := strings.TrimRight(before[:at], " `*")
-		name := head[len(strings.TrimRightFunc(head, func(r rune) bool { return r == '-' || r < 0x80 && isAlphanumeric(byte(r)) })):]
-		if name != "" && r.IsAgent(name) && !ContainsAny(before[at:], "、", "場合", "たら", "後", "→") {
+		if name := lastName(before[:at]); name != "" && r.IsAgent(name) && !ContainsAny(before[at:], "、", "場合", "たら", "後", "→") {
 			subject = name
 		}
 	}
 	isOutcome := strings.Contains(before, "と、") && (subject != "" || strings.Contains(before, "自動"))
 	return isOutcome || subject != "" && !strings.EqualFold(subject, r.Self)
+}
+
+// lastName returns the ASCII name that a text ends with, or "".
+func lastName(text string) string {
+	text = strings.TrimRight(text, " `*")
+	return text[len(strings.TrimRightFunc(text, func(r rune) bool { return r == '-' || r < 0x80 && isAlphanumeric(byte(r)) })):]
 }
 
 func verbAt(text string) (string, strength) {
@@ -134,6 +141,17 @@ func trimManner(text string) string {
 	return text
 }
 
+// withoutCount drops the "three of" that may follow a list of names.
+func withoutCount(after string) string {
+	counted := strings.TrimLeft(strings.TrimPrefix(after, "の"), " 23456二三四五六")
+	for _, counter := range []string{"体", "つ", "人", "名"} {
+		if rest, found := strings.CutPrefix(counted, counter); found {
+			return rest
+		}
+	}
+	return after
+}
+
 // leavesToOthers reports that someone else dispatches, or that this agent is the one dispatched.
 func leavesToOthers(plain string) bool {
 	for _, actor := range otherActors {
@@ -144,7 +162,7 @@ func leavesToOthers(plain string) bool {
 			}
 		}
 	}
-	return ContainsAny(plain, "本エージェントを", "このエージェントを", "このサブエージェントを", "本エージェントに", "このエージェントに", "を提案", "を推奨",
+	return ContainsAny(plain, "本エージェントを", "本エージェント起動", "本エージェントの起動", "このエージェントを", "このサブエージェントを", "本エージェントに", "このエージェントに", "を提案", "を推奨",
 		"よう依頼", "よう促", "よう伝え", "よう案内", "ようユーザー", "ように伝え", "ように依頼", "ように促", "依頼するよう", "起動するよう指示")
 }
 
@@ -160,10 +178,15 @@ func commandsInJapanese(after string) bool {
 			"しは", "しが", "しの", "し先", "し後", "し前") {
 		return false
 	}
-	goesOn := startsWithAny(after, "し", "する", "す", "せよ", "させ", "り", "て", "で", "ます", "る", "こと") ||
+	goesOn := startsWithAny(after, "し", "する", "す", "せよ", "させ", "り", "て", "で", "ます", "る", "こと", "い、", "う。", "って") ||
 		strings.HasPrefix(after, "・") && ContainsAny(after, "する", "します")
-	ends := after == "" || startsWithAny(after, "。", "、", ":", "：", "（", "(", "）", ")", "→")
-	return ends || startsWithAny(after, "を出", "と結果") || goesOn && !startsWithAny(after, "でき")
+	ends := after == "" || startsWithAny(after, "。", "、", ":", "：", "（", "(", "）", ")", "→", "⇒")
+	return ends || strings.HasPrefix(after, "を出") || goesOnToResult(after) || goesOn && !startsWithAny(after, "でき")
+}
+
+// goesOnToResult reports whether the words after a noun run as "and the check of its result" does.
+func goesOnToResult(after string) bool {
+	return strings.HasPrefix(after, "と") && strings.Contains(after, "結果")
 }
 
 // modifiesNoun reports that a verb in its plain form goes on to a noun, as in "a skill that starts agents".
@@ -203,8 +226,9 @@ func (r Reader) namesInJapanese(sentence string) (names []Name) {
 		name, after := sentence[i:i+length], strings.TrimLeft(sentence[i+length:], " `*」)")
 		beforeNoun := startsWithAny(after, "サブエージェント", "エージェント", "agent", "subagent")
 		_, f := verbAt(strings.TrimPrefix(strings.TrimPrefix(after, "の"), "並列"))
+		isObject := startsWithAny(strings.TrimPrefix(withoutCount(after), "（サブエージェント）"), "を", "に", "へ")
 		if isCommand := i > 0 && sentence[i-1] == '/'; !isCommand &&
-			(beforeNoun && strings.Contains(name, ":") || (beforeNoun || f == strong || startsWithAny(after, "を", "に", "へ")) && r.IsAgent(name)) {
+			(beforeNoun && strings.Contains(name, ":") || (beforeNoun || f == strong || isObject) && r.IsAgent(name)) {
 			names = append(names, Name{Text: name, Offset: i})
 		}
 		i += length

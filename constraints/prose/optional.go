@@ -12,11 +12,20 @@ func isOptional(text string) bool {
 		return false
 	}
 	isChoice := ContainsAny(text, "optionally", "(optional", "optional:", "optional)", "optional*", "alternatively", "option b", "if you wish",
-		"if you like", "if you prefer", "if you have it", "feel free", "you could", "not required", "yourself or ", "yourself, or ", "inline or ",
+		"if you like", "if you prefer", "if you have it", "feel free", "welcome to", "you could", "not required",
+		"yourself or ", "yourself, or ", "inline or ",
 		"任意：", "任意:", "（任意", "(任意", "任意で", "オプション）", "省略可", "もよい", "も良い", "もいい", "ても構", "こともでき", "必須ではな")
 	label, _, isLabelled := strings.Cut(strings.TrimLeft(text, " \t*_"), ":")
 	isChoice = isChoice || isLabelled && strings.HasPrefix(label, "optional ") && len(strings.Fields(label)) <= 3
 	return isChoice || strings.Contains(text, "you may ") && isAlone(text) || conditionIn(text) == withTool
+}
+
+// inOptionalRow reports whether an offset lies in a table's row, any cell of which makes the row optional.
+func inOptionalRow(text string, offset int) bool {
+	above := text[max(offset-longestSentence, 0):offset]
+	start := offset - len(above) + strings.LastIndexByte(above, '\n') + 1
+	row, _, _ := strings.Cut(text[start:min(len(text), offset+longestSentence)], "\n")
+	return strings.HasPrefix(row, "|") && (isOptional(row) || ContainsAny(strings.ToLower(row), "| optional", "| 任意"))
 }
 
 // offersOtherWay reports whether the text after an order opens as "If that is not possible, do it yourself" does.

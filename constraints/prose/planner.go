@@ -18,7 +18,8 @@ const (
 
 // planningIn takes any word of answering, from one who is named a planner or a router, to be about the plan.
 func (r Reader) planningIn(text string) (p planning) {
-	isPlanner := ContainsAny(strings.ToLower(r.Self), "planner", "router", "triage", "advisor", "scheduler", "decomposer", "splitter")
+	isPlanner := ContainsAny(strings.ToLower(r.Self), "planner", "router", "triage", "advisor", "scheduler", "decomposer", "splitter") &&
+		!r.saysItStartsWorkers()
 	if writesDownWork(text) && !awaitsResults(text) {
 		p = writesPlan
 	}
@@ -87,6 +88,10 @@ func speaksOfAnswer(words []token, i int) bool {
 
 // isPlan reports whether some words name a plan, or a choice that is the whole answer.
 func isPlan(words []token) bool {
+	// After a comma, "plan" is a verb.
+	if at := slices.IndexFunc(words, func(t token) bool { return t.word == "plan" }); at > 0 && endsWith(words[:at], ",") {
+		words = words[:at]
+	}
 	return hasToken(words, "plan", "plans", "assignments", "assignment", "routing", "scheduling", "recommendation", "breakdown") ||
 		hasToken(words, "only", "nothing") && hasToken(words, "json", "name", "table", "decision", "shape")
 }
@@ -152,7 +157,7 @@ func planningInJapanese(plain string, isPlanner bool) planning {
 		}
 	}
 	ofPlan := isPlanner || ContainsAny(plain, "計画", "割り当て", "割り振り", "案を", "表を", "エージェント名")
-	if ofPlan && ContainsAny(plain, "返す", "返し", "返却", "を出力", "だけ", "のみ") {
+	if ofPlan && ContainsAny(plain, "返す", "返し", "返却", "を出力", "出力して終", "だけ", "のみ") && !ContainsAny(plain, "委譲し", "委譲する") {
 		return answersWithPlan
 	}
 	return noPlan

@@ -50,6 +50,8 @@ const (
 	assigned
 	// hinted orders are shorthand, of which one line proves nothing.
 	hinted
+	// tabled ones are a bare name in a table, which may only say who owns which work.
+	tabled
 )
 
 // Reader reads the body of one definition.
@@ -81,6 +83,9 @@ func (r Reader) inBlocks(text string, rank rank) []Order {
 			break
 		}
 		found := r.inBlock(b, rank != member)
+		if len(found) > 0 && r.isStartedIn(b.text) {
+			continue
+		}
 		inBackground := len(found) > 0 && asksForBackground(b.text)
 		for _, order := range found {
 			setting := b.setting()
@@ -89,12 +94,13 @@ func (r Reader) inBlocks(text string, rank rank) []Order {
 			}
 			// A heading only announces a step; the declaration, if any, stands beneath it.
 			order.Background, order.Explicit = inBackground, order.Explicit && !b.isHeading
-			order.Optional, order.fenced = order.Optional || setting&optional != 0 || skippable[b.outer], b.isCode
+			order.Optional = order.Optional || setting&optional != 0 || skippable[b.outer] || inOptionalRow(b.text, order.Offset)
+			order.fenced = b.isCode
 			orders = append(orders, order.moved(b.offset))
 		}
 	}
 	orders = r.bindingOn(text, orders, rank)
-	if len(orders) == 0 && rank == dispatcher {
+	if len(orders) == 0 && rank == dispatcher && r.worksThroughOthers(text) {
 		if order, found := r.firstDirection(blocks); found {
 			orders = r.bindingOn(text, []Order{order}, rank)
 		}
@@ -173,7 +179,10 @@ func (r Reader) inSentence(sentence string) (Order, bool) {
 	if order, found := r.shortCall(sentence); found {
 		return order, true
 	}
-	return r.inMention(sentence, words)
+	if order, found := r.inMention(sentence, words); found {
+		return order, true
+	}
+	return r.inInstruction(sentence, words)
 }
 
 // isForOthers reports whether the rest of a sentence addresses its order to a caller, or puts it in something to be written.
@@ -188,9 +197,10 @@ func (r Reader) isForOthers(sentence string, order Order) bool {
 		ContainsAny(sentence[order.Offset:], "本エージェント", "このエージェント", "before this agent", "then this agent", "using this agent")
 }
 
-// isWithdrawn reports whether a sentence only asks, or is a cell to which the next says no.
+// isWithdrawn reports whether a sentence only asks, is struck out, or is a cell to which the next says no.
 func isWithdrawn(sentence, after string) bool {
-	return isQuestion(sentence) || strings.HasSuffix(sentence, "|") && cellRefuses(after)
+	isStruck := strings.HasPrefix(strings.TrimSpace(sentence), "~~")
+	return isQuestion(sentence) || isStruck || strings.HasSuffix(sentence, "|") && cellRefuses(after)
 }
 
 func isQuestion(sentence string) bool {

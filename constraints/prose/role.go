@@ -44,6 +44,12 @@ func (r Reader) rankIn(text string) rank {
 	return rank
 }
 
+// worksThroughOthers tells one who has work done from a specialist who only says which work is somebody else's.
+func (r Reader) worksThroughOthers(text string) bool {
+	all := strings.ToLower(r.summary() + "\n" + text)
+	return r.hasTitle(all) || opensInCharge(text) || keepsHandsOff(all) || awaitsResults(all)
+}
+
 // summary returns the description up to any examples.
 func (r Reader) summary() string {
 	summary, _, _ := strings.Cut(opening(r.Description), "<example>")
@@ -110,7 +116,7 @@ func putsInCharge(words []token) bool {
 }
 
 var agentPrograms = []string{" sdk", "sdk ", "sdkを", "langgraph", "langchain", "crewai", "autogen", "agent framework", "agent-based",
-	" adk", "openai agents", "mastra", "pydantic ai", "llamaindex", "semantic kernel", "simulations", "elixir",
+	" adk", "openai agents", "mastra", "pydantic ai", "llamaindex", "semantic kernel", "simulations", "elixir", "jenkins",
 	"agentic app", "agentic system", "multi-agent system", "multi-agent app", "multi-agent program", "ai agents",
 	"マルチエージェントシステム", "エージェントフレームワーク"}
 
@@ -122,7 +128,7 @@ func buildsAgents(text string) bool {
 			return true
 		}
 		makes := ContainsAny(sentence, "expert", "speciali", "build", "writ", "develop", "implement", "design", "help",
-			"作る", "専門", "実装", "開発", "構築")
+			"review", "maintain", "debug", "作る", "専門", "実装", "開発", "構築", "レビュー", "保守")
 		if makes && !ContainsAny(sentence, "orchestrator", "coordinator") && ContainsAny(sentence, agentPrograms...) {
 			return true
 		}
@@ -147,8 +153,11 @@ func (r Reader) bindingOn(text string, orders []Order, rank rank) []Order {
 		return nil
 	}
 	plan := noPlan
-	builds := sync.OnceValue(func() bool { return buildsAgents(r.summary()) && rank < coordinator || buildsAgents(text) })
+	builds := sync.OnceValue(func() bool {
+		return buildsAgents(r.summary()) && rank < coordinator || buildsAgents(text) && !isCoordinator(strings.ToLower(r.Self))
+	})
 	awaits := sync.OnceValue(func() bool { return awaitsResults(r.summary()) || awaitsResults(text) })
+	leads := sync.OnceValue(func() bool { return r.worksThroughOthers(text) })
 	// In a skill, the main agent is the reader.
 	if r.Self != "" && slices.ContainsFunc(orders, func(o Order) bool { return !o.Explicit || o.fenced }) {
 		plan = r.planningIn(r.summary() + "\n\n" + text)
@@ -165,7 +174,7 @@ func (r Reader) bindingOn(text string, orders []Order, rank rank) []Order {
 		case plan == onlyPlans, unnamed && (builds() || isHeadless && o.form != stated), o.vague && rank < coordinator && !awaits():
 			return true
 		}
-		return o.form != stated && plan != noPlan || o.form == hinted && !hasHints
+		return o.form != stated && plan != noPlan || o.form >= hinted && !hasHints || o.form == tabled && !leads()
 	})
 	if len(orders) > 0 && hasFallback(text) {
 		for i := range orders {
@@ -179,7 +188,7 @@ func (r Reader) bindingOn(text string, orders []Order, rank rank) []Order {
 func countHints(orders []Order) int {
 	unnamed, named := 0, map[string]bool{}
 	for _, order := range orders {
-		if order.form != hinted {
+		if order.form < hinted {
 			continue
 		}
 		if len(order.Names) == 0 {
@@ -190,4 +199,16 @@ func countHints(orders []Order) int {
 		}
 	}
 	return unnamed + len(named)
+}
+
+// isStartedIn reports whether a text shows someone else's flow, in which a line marks where the reader is started.
+func (r Reader) isStartedIn(text string) bool {
+	for line := range strings.Lines(text) {
+		isMarked := ContainsAny(line, "（あなた）", "(あなた)", "← あなた", "← このエージェント", "(you)", "← you", "<- you", "← this agent")
+		before, _, _ := strings.Cut(strings.ToLower(line), r.Self)
+		if isMarked && r.Self != "" && (ContainsAny(line, "起動", "呼び出") || ContainsAny(before, "spawn", "launch", "invoke", "dispatch")) {
+			return strings.Contains(line, r.Self)
+		}
+	}
+	return false
 }

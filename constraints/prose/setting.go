@@ -6,79 +6,6 @@ import (
 	"unicode"
 )
 
-// longestLabel is the length past which a text is no mere label.
-const longestLabel = 200
-
-// label is a heading, an open tag or a lead-in, on top of those around it. It is read only if an order stands under it.
-type label struct {
-	text string
-	// level is a heading's, or 0.
-	level  int
-	parent *label
-	depth  int
-	read   bool
-	own    setting
-	// delegates reports that it, or one around it, says who gets which work. ordersRoster is of this label alone.
-	delegates, ordersRoster bool
-}
-
-func (l *label) with(text string, level int) *label {
-	if text == "" {
-		return l
-	}
-	child := &label{text: text, level: level, parent: l}
-	if len(text) <= longestLabel && hasCue(text) {
-		child.delegates, child.ordersRoster = isAboutDelegating(text), level == 0 && ordersRoster(text)
-	}
-	if l != nil {
-		child.depth, child.delegates = l.depth+1, child.delegates || l.delegates
-	}
-	return child
-}
-
-// isAboutDelegating tells "Delegation rules" from "Delegated by the hub".
-func isAboutDelegating(text string) bool {
-	text = strings.ToLower(text) + " "
-	return ContainsAny(text, "delegat", "dispatch", "spawn", "委譲", "委任", "振り分け") &&
-		!ContainsAny(text, " from ", " by ", "delegated", "dispatched", "spawned", "から", "され")
-}
-
-func (l *label) setting() setting {
-	if l == nil {
-		return 0
-	}
-	if !l.read {
-		l.read, l.own = true, settingOf(l.text)
-		// A title is about the agent itself, which may be optional or write reports.
-		if l.level == 1 {
-			l.own &^= optional | report
-		}
-	}
-	return l.own | l.parent.setting()
-}
-
-// without returns the labels that are left when those that match are taken out.
-func (l *label) without(matches func(*label) bool) *label {
-	if l == nil {
-		return nil
-	}
-	switch rest := l.parent.without(matches); {
-	case matches(l):
-		return rest
-	case rest != l.parent:
-		return rest.with(l.text, l.level)
-	}
-	return l
-}
-
-// tag returns the open tag of the given name, or nil.
-func (l *label) tag(name string) *label {
-	for l != nil && (l.level != 0 || l.text != name) {
-		l = l.parent
-	}
-	return l
-}
-
 // setting is what the headings, tags and lead-in around a block say about it.
 type setting uint8
 
@@ -119,6 +46,7 @@ func settingOf(text string) (s setting) {
 	// The spaces around it let a phrase match whole words only.
 	phrase, opening := " "+strings.Join(words, " ")+" ", words[:min(len(words), 3)]
 	if hasWord(opening, "example", "examples", "sample", "samples", "commentary") || startsWithAny(phrase, " for instance ", " e g ") ||
+		ContainsAny(phrase, "見本", "サンプル") ||
 		strings.Contains(strings.ReplaceAll(phrase[:min(len(phrase), 30)], "例外", ""), "例") {
 		s |= example
 	}
@@ -140,7 +68,7 @@ func settingOf(text string) (s setting) {
 		strings.HasSuffix(strings.TrimRight(text, "* "), ":")
 	forCallers := ContainsAny(phrase, " for callers ", " to callers ", " for orchestrators ", " to orchestrators ", " for the caller ",
 		" to main agent ", " for the main ", " for users ", " quick start ", " how users ", " for developers ", "ing this agent ",
-		"使い方", "使用方法", "利用方法", "使われ方", "され方", "呼ばれ方", "呼び出し元")
+		"使い方", "使用方法", "利用方法", "使われ方", "起動元", "起動タイミング", "され方", "呼ばれ方", "呼び出し元")
 	// "How to start the agents" is about others, and "how to start" about the reader.
 	ofAgents := strings.Contains(phrase, "エージェントの") && !ContainsAny(phrase, "この", "本エージェント")
 	forCallers = forCallers || ContainsAny(phrase, "呼び出し方", "起動方法", "の仕方") && !ofAgents
@@ -160,7 +88,8 @@ func givesReportForm(words []string, phrase string) bool {
 	if ContainsAny(phrase, "prompt", "delegat", "dispatch", " call ", "プロンプト", "委譲") {
 		return false
 	}
-	isAnswer := hasWord(words, "output", "response", "respond", "report", "summary", "return", "reply", "answer", "plan", "deliverable")
+	isAnswer := hasWord(words, "output", "response", "respond", "report", "summary", "return", "reply", "answer", "plan", "deliverable",
+		"display", "timeline", "log", "status")
 	return isAnswer && hasWord(words, "format", "template", "form", "shape", "shaped", "layout", "structure") ||
 		isOneOf(strings.TrimSpace(phrase), "template", "テンプレート", "雛形", "ひな形") ||
 		ContainsAny(phrase, "出力", "報告", "レポート", "回答") && ContainsAny(phrase, "形式", "書式", "の形", "フォーマット", "テンプレート", "雛形", "ひな形")
@@ -170,14 +99,18 @@ func givesReportForm(words []string, phrase string) bool {
 func namesAnswer(words []string) bool {
 	last := words[len(words)-1]
 	isAnswer := isOneOf(strings.TrimSuffix(last, "s"), "output", "report", "response", "return", "deliverable",
-		"出力", "報告", "完了報告", "最終報告", "戻り値")
+		"出力", "報告", "完了報告", "最終報告", "完了メッセージ", "戻り値")
+	isAnswer = isAnswer || strings.HasSuffix(last, "レポート")
 	return isAnswer && (len(words) == 1 || len(words) <= 3 && isOneOf(words[0], "final", "expected", "your", "what", "completion", "required"))
 }
 
 // namesProduct reports whether a label is about a program or a prompt that the reader is to write, whose steps are not its own.
 func namesProduct(words []string, phrase string) bool {
-	return hasWord(words, "program", "script", "prompt", "file", "skill", "command", "workflow") &&
-		ContainsAny(phrase, " you write ", " you generate ", " you produce ", " generated ") ||
+	isProduct := hasWord(words, "program", "script", "prompt", "file", "skill", "command", "workflow", "pipeline", "code", "app")
+	isDuty := isOneOf(words[0], "the", "what", "a") && !hasWord(words, "you", "your") &&
+		hasWord(words[max(len(words)-2, 0):], "should", "must")
+	return isProduct && (isDuty || ContainsAny(phrase, " you write ", " you generate ", " you produce ", " generated ", " under review ")) ||
+		ContainsAny(phrase, "対象コード", "対象アプリ", "対象のコード", "対象システム") ||
 		isFollowed(phrase, []string{"作成する", "生成する", "書く"}, 30, "プログラム", "スクリプト", "プロンプト", "コード", "コマンド")
 }
 
@@ -202,13 +135,14 @@ func introducesWriting(text string, words []string) bool {
 
 // introducesSteps reports whether a caption is that of the reader's own steps.
 func introducesSteps(caption string) bool {
-	if hasKana(caption) {
-		return ContainsAny(caption, "手順", "流れ", "フロー", "順", "進め", "実行", "工程", "段取り", "起動", "委譲", "呼び", "従")
+	if ContainsAny(caption, "流れ", "フロー", "順", "進め", "実行", "工程", "段取り", "起動", "委譲", "呼び", "従") {
+		return true
 	}
+	shows := ContainsAny(caption, "like so", "like this")
 	return slices.ContainsFunc(tokens(caption), func(t token) bool {
 		f, _ := verbStrength(t.word)
-		return f == strong || isOneOf(t.word, "step", "steps", "procedure", "process", "flow", "workflow", "pipeline", "sequence", "order",
-			"loop", "routine", "run", "follow", "do", "carry", "perform", "work", "proceed", "execute",
+		return f == strong || !shows && isOneOf(t.word, "every", "step", "steps", "procedure", "process", "flow", "workflow",
+			"pipeline", "sequence", "order", "loop", "routine", "run", "follow", "do", "carry", "perform", "work", "proceed", "execute",
 			"tree", "route", "routing", "phases", "stages", "job", "task", "way")
 	})
 }
@@ -219,8 +153,8 @@ func forbids(words []string, phrase string) bool {
 	switch {
 	case hasWord(opening, "bad", "wrong", "incorrect", "forbidden", "prohibited", "avoid", "never", "don't", "don'ts"),
 		hasWord(opening, "anti", "antipatterns", "ng", "decline", "refuse"),
-		ContainsAny(phrase, " out of scope ", " mistakes ", " failure modes ", " red flags "),
-		ContainsAny(phrase, "禁止", "しないこと", "やらない", "してはいけない", "対象外", "アンチパターン"),
+		ContainsAny(phrase, " out of scope ", " not in scope ", " not your ", " mistakes ", " failure modes ", " red flags "),
+		ContainsAny(phrase, "禁止", "しないこと", "やらない", "してはいけない", "対象外", "担当しない", "担当外", "範囲外", "スコープ外", "アンチパターン"),
 		ContainsAny(phrase, "行わない ", "行わないこと", "できないこと", "避けること", "避けるべき", "使えない"):
 		return true
 	case isCondition(words[0]):

@@ -8,12 +8,13 @@ import (
 // hints returns the lines of a block that hand work to an agent without saying how, as "2. critic → review" does.
 // Rosters and advice look much the same, so they are read only in a coordinator's text or under a heading about delegating.
 func (r Reader) hints(b block) (orders []Order) {
-	lineEnd, isStep, isTaken := 0, false, false
+	lineEnd, isStep, isRow, isTaken := 0, false, false, false
 	for start, end := range sentences(b.text) {
 		if start >= lineEnd {
 			line, _, _ := strings.Cut(b.text[start:], "\n")
 			// In a list, the first line's number lies before the block.
 			isStep = b.isHeading || start == 0 && b.isNumbered || b.isUnderDelegation() || isStepLine(line)
+			isRow = strings.HasPrefix(line, "|") && !isStepLine(line)
 			lineEnd, isTaken = start+len(line)+1, false
 		}
 		sentence := b.text[start:end]
@@ -22,6 +23,9 @@ func (r Reader) hints(b block) (orders []Order) {
 		}
 		if order, found := r.hint(sentence, isStep); found && !isDisowned(sentence) {
 			order.Optional, isTaken = isOptional(sentence), true
+			if order.form == hinted && isRow && !b.leadIns.ordersItsList() {
+				order.form = tabled
+			}
 			orders = append(orders, order.moved(start))
 		}
 	}
@@ -54,7 +58,7 @@ func (r Reader) hint(sentence string, isStep bool) (Order, bool) {
 		if isNegation(t.word) && (t.word != "no" || verb >= 0) || isOneOf(t.word, "skip", "from", "by", "←", "control") {
 			break
 		}
-		if f, gerund := verbStrength(t.word); (f != noVerb || t.word == "brief") && i < 3*maxVerbs && commands(words, i, gerund) {
+		if f, gerund := verbStrength(t.word); (f != noVerb || t.word == "brief") && !t.quoted && i < 3*maxVerbs && commands(words, i, gerund) {
 			verb = i
 		}
 		// phrase runs from a verb that is addressed to the reader up to this word.
@@ -147,7 +151,7 @@ func (r Reader) namedHint(sentence string, before, rest, phrase []token, isStep 
 		after = after[1:]
 	}
 	isObject := len(phrase) > 0 && (first.looksLikeName() || first.bold || first.isMention(sentence) || sentence[first.offset] < 'a')
-	if isObject && len(phrase) <= 2 && (len(after) == 0 || endsObject(phrase[0].word, after[0].word)) {
+	if isObject && len(phrase) <= 2 && !endsWith(phrase, "into") && (len(after) == 0 || endsObject(phrase[0].word, after[0].word)) {
 		return Order{Offset: phrase[0].offset, Names: []Name{name}, form: assigned}, true
 	}
 	byArrow := endsWith(before, "→") || len(after) > 0 && after[0].word == "→"
@@ -248,7 +252,7 @@ func (r Reader) shortCall(sentence string) (Order, bool) {
 
 // inRoster finds the agent that opens an item of a list whose lead-in orders them to be started, as "Launch in parallel:" does.
 func (r Reader) inRoster(b block) (Order, bool) {
-	if b.leadIns == nil || !b.leadIns.ordersRoster {
+	if !b.leadIns.ordersItsList() {
 		return Order{}, false
 	}
 	words := tokens(b.text[:min(len(b.text), 200)])

@@ -38,7 +38,6 @@ func TestArrows(t *testing.T) {
 		"# Foreman (optional)\n\nLaunch the taster agent.",
 		inCharge+"Use ´dough-mixer´ for the dough.\n\nSend the loaf to ´taster´.",
 		"## Delegation\n\n- Lumps → ´dough-mixer´\n- Heat → ´oven-keeper´",
-		"## Delegation\n\n| Trouble | Agent |\n|---|---|\n| Lumps | ´dough-mixer´ |\n| Heat | ´oven-keeper´ |",
 	)
 	assertOrdered(t, false,
 		"Your place: dough-mixer → foreman → taster.\n\n- Lumps → ´dough-mixer´\n- Heat → ´oven-keeper´",
@@ -72,7 +71,7 @@ func TestCoordinatorsLooserOrders(t *testing.T) {
 		inCharge+"When briefing a subagent, name the flour.\n\nWeigh it before launching two workers.",
 		inCharge+"- 各agentへの作業の割り当て\n- エージェントを呼び出す際は粉を伝える",
 		"Delegate the work to:\n\n| Agent | Work |\n|---|---|\n| ´taster´ | Taste |\n| ´oven-keeper´ | Heat |",
-		inCharge+"- 粉の担当に振ってから待つ\n- 窯の担当へ委任する", "## 振り分け\n\n| 生地 | dough-mixer |\n| 味 | taster |",
+		inCharge+"- 粉の担当に振ってから待つ\n- 窯の担当へ委任する",
 	)
 	assertOrdered(t, false,
 		inCharge+"Spawn no agents.", inCharge+"Do not\nspawn agents.", inCharge+"Launch this agent at dawn.", inCharge+"- Spawn agents: never",
@@ -82,6 +81,16 @@ func TestCoordinatorsLooserOrders(t *testing.T) {
 		inCharge+"サブエージェントを起動できない（道具がないため）。\n\n- 生地 → dough-mixer\n- 味 → taster",
 		inCharge+"Avoid launching agents.\n\nWork without briefing agents.", inCharge+"1. taster が味を見る\n2. oven-keeper が焼く",
 	)
+}
+
+func TestTablesOfWhoOwnsWhat(t *testing.T) {
+	const rows = "|---|---|\n| Lumps | ´dough-mixer´ |\n| Heat | ´oven-keeper´ |\n\n"
+	const table, japanese = "## Delegation\n\n| Trouble | Agent |\n" + rows, "## 振り分け\n\n| 生地 | dough-mixer |\n| 味 | taster |\n\n"
+	assertOrdered(t, true, inCharge+table, table+"Never knead it yourself.", table+"Wait for each.", japanese+"自分では焼かない。",
+		"| Trouble | Subagent you start |\n"+rows, "| 症状 | 起動するエージェント |\n"+rows,
+		"## Delegation\n\n| 1 | ´dough-mixer´ |\n| 2 | ´taster´ |")
+	assertOrdered(t, false, table, japanese, "| Trouble | Agent |\n"+rows, "| When to start | Agent |\n"+rows,
+		inCharge+"## 担当しない（委譲先）\n\n| 症状 | 先 |\n"+rows, inCharge+"Split into ´dough-mixer´ and ´taster´ tasks.")
 }
 
 func TestDiagramsAndTitles(t *testing.T) {

@@ -38,6 +38,12 @@ func (r Reader) claimsWorkers() bool {
 	return false
 }
 
+// saysItStartsWorkers reports whether the description claims workers with a verb that a planner would not use.
+func (r Reader) saysItStartsWorkers() bool {
+	summary := strings.ToLower(r.summary())
+	return ContainsAny(summary, "spawns", "dispatches", "delegates", "launches", "invokes", "hands off") && r.claimsWorkers()
+}
+
 func (r Reader) hasTitle(text string) bool {
 	start := strings.ToLower(r.Self) + text[:min(len(text), len(r.summary())+500)]
 	return ContainsAny(start, "orchestrat", "coordinat", "conductor", "dispatcher") || ContainsAny(start, coordinatorsInJapanese...)
@@ -112,7 +118,8 @@ func directing(words []token) int {
 		return !t.code && !t.quoted && isOneOf(stem(t.word),
 			"delegat", "dispatch", "spawn", "launch", "invok", "orchestrat", "coordinat", "hand", "rout", "run", "runn", "call")
 	})
-	if at < 0 || isRuledOut(mainClause(words[:at])) || endsWith(words[:min(at+2, len(words))], "with") {
+	if at < 0 || isRuledOut(mainClause(words[:at])) || endsWith(words[:at], "before", "after") ||
+		endsWith(words[:min(at+2, len(words))], "with") {
 		return -1
 	}
 	return at
@@ -134,7 +141,8 @@ func (r Reader) directsWorkers(sentence string, words []token) bool {
 			return false
 		}
 		name := Name{Text: t.written(sentence)}
-		if isWorker(t.word) || t.word == "reviewers" || t.isWord() && r.IsAgent(name.Text) && !r.isSelf(name) {
+		role, isPlural := strings.CutSuffix(t.word, "s")
+		if isWorker(t.word) || isPlural && (isRole(role) || r.IsAgent(role)) || t.isWord() && r.IsAgent(name.Text) && !r.isSelf(name) {
 			return true
 		}
 	}
@@ -150,6 +158,7 @@ func directsInJapanese(sentence string) bool {
 
 // firstDirection returns the sentence that best shows a reader to direct agents: the first that names some, or else the first.
 func (r Reader) firstDirection(blocks []block) (order Order, found bool) {
+	claims := r.saysItStartsWorkers()
 	for _, b := range blocks {
 		if b.isCode || b.isHeading {
 			continue
@@ -158,7 +167,8 @@ func (r Reader) firstDirection(blocks []block) (order Order, found bool) {
 			sentence := b.text[start:end]
 			words := tokens(sentence)
 			verb := directing(words)
-			isAddressed := verb >= 0 && commands(words, verb, strings.HasSuffix(words[verb].word, "ing"))
+			isAddressed := verb >= 0 && (commands(words, verb, strings.HasSuffix(words[verb].word, "ing")) ||
+				claims && words[0].word == "you" && isOneOf(stem(words[verb].word), "dispatch", "spawn"))
 			isPlain := hasKana(sentence) && directsInJapanese(sentence) || isAddressed && r.directsWorkers(sentence, words)
 			standsAlone := isAddressed && isOneOf(stem(words[verb].word), "delegat", "dispatch", "spawn", "orchestrat", "coordinat")
 			if !isPlain && (found || !standsAlone) || b.setting() != 0 || isOptional(sentence) {
