@@ -9,11 +9,11 @@ func (r Reader) inInstruction(sentence string, words []token) (Order, bool) {
 		return Order{}, false
 	}
 	for i := 1; i < min(len(words), 4*maxVerbs); i++ {
-		order, length := r.workersAt(sentence, words, i)
-		if length == 0 {
+		order, found := r.workersAt(sentence, words, i)
+		if !found {
 			continue
 		}
-		before, after := words[:i], words[i+length:]
+		before, after := words[:i], words[i+1:]
 		isMany := isCounted(before) || isPerItem(after) || isSideBySide(after)
 		isAwaited := len(order.Names) > 0 && awaitsAnswer(after[:min(len(after), 2*maxVerbs)])
 		if (isMany || isAwaited || runsAsSubagent(after) || isOwnSubagent(before, words[i], after)) && putsToWork(before) {
@@ -23,27 +23,21 @@ func (r Reader) inInstruction(sentence string, words []token) (Order, bool) {
 	return Order{}, false
 }
 
-// workersAt reads a known agent's name at i, or a word that only subagents are called, and returns how many words that is.
-func (r Reader) workersAt(sentence string, words []token, i int) (order Order, length int) {
-	word, previous := words[i], words[i-1].word
+// workersAt reads the word at i as a known agent's name, or as one that only subagents are called.
+func (r Reader) workersAt(sentence string, words []token, i int) (order Order, found bool) {
+	word, previous, after := words[i], words[i-1].word, words[i+1:]
 	if !word.isWord() || word.quoted {
-		return order, 0
+		return order, false
 	}
 	order = Order{Offset: word.offset, form: assigned}
-	if name, length := r.agentAt(sentence, words[i:]); length > 0 {
-		hasNoun := i+length < len(words) && (isWorker(words[i+length].word) || words[i+length].word == "instances") ||
-			runsAsSubagent(words[i+length:])
-		if r.isSelf(name) || !word.looksLikeName() && !hasNoun || startsWithAny(sentence[name.Offset+len(name.Text):], ".md", "/") {
-			return order, 0
-		}
+	hasNoun := len(after) > 0 && (isWorker(after[0].word) || after[0].word == "instances")
+	name := Name{Text: word.written(sentence), Offset: word.offset}
+	if (word.looksLikeName() || hasNoun || runsAsSubagent(after)) && r.IsAgent(name.Text) {
 		order.Names = []Name{name}
-		return order, length
+		return order, !r.isSelf(name) && !startsWithAny(sentence[name.Offset+len(name.Text):], ".md", "/")
 	}
 	isHelper := isOneOf(word.word, "agent", "agents") && isOneOf(previous, "worker", "helper", "child", "explore")
-	if isHelper || isSubagent(word.word) && !isOneOf(previous, "this", "the", "other") {
-		return order, 1
-	}
-	return order, 0
+	return order, isHelper || isSubagent(word.word) && !isOneOf(previous, "this", "the", "other")
 }
 
 func isSubagent(noun string) bool {
