@@ -136,9 +136,14 @@ func (w *walker) children(parent ast.Node, inherited *label) {
 		case *ast.List:
 			w.children(node, inherited.with(w.leadIn, 0))
 		case *ast.Blockquote:
-			w.quoteCaption = w.leadIn
-			w.children(node, inherited.with(w.leadIn, 0))
+			caption := w.leadIn
+			w.quoteCaption = caption
+			w.children(node, inherited.with(caption, 0))
 			w.quoteCaption = ""
+			// One lead-in may introduce several quotations.
+			if next := node.NextSibling(); next != nil && next.Kind() == ast.KindBlockquote {
+				w.leadIn = caption
+			}
 		case *ast.ListItem:
 			w.children(node, inherited)
 		case *ast.Heading:
@@ -208,7 +213,11 @@ func (w *walker) paragraph(node ast.Node, inherited *label) {
 				b.caption, leadIns = w.leadIn, inherited.with(w.leadIn, 0)
 			}
 			w.add(b, start, upTo, leadIns)
-			w.leadIn, w.lastLine = leadInOf(text), text[strings.LastIndexByte(text, '\n')+1:]
+			// An indented form may go on after an empty line.
+			if b.caption == "" || !w.isIndented(start) {
+				w.leadIn = leadInOf(text)
+			}
+			w.lastLine = text[strings.LastIndexByte(text, '\n')+1:]
 		}
 		start = resume
 	}

@@ -51,7 +51,14 @@ func TestMoreThatIsNoOrder(t *testing.T) {
 		"次の文面を表示して終了する。\n\n> taster を起動してください。",
 		"## 振り分け\n\n- 生地 → dough-mixer\n- 味 → taster\n\nエージェント名を1行で出力して終了する。",
 	)
-	assertOrdered(t, true, "ALWAYS\n- spawn subagents", "´´´\nforeman (you)\n└── Task(taster)\n´´´")
+	assertOrdered(t, false,
+		"Close with one of these:\n\n> All is well.\n\n> Launch the taster agent.", "Use this memo:\n\n    MEMO\n\n    Launch the taster agent",
+		"## The course you maintain\n\n- Launch the taster agent", "Spawning is optional: launch the taster agent.",
+		"- どのサブエージェントを呼び出すか", "対象は、サブエージェントを起動するものです。", "/bake は計量のあと、taster を起動する。",
+		"You generate agent definitions.\n\nSpawn a subagent for each task.",
+		"| Trouble | Agent to dispatch |\n|-|-|\n| Lumps | dough-mixer |\n| Heat | oven-keeper |\n\nReply with your recommendation.",
+	)
+	assertOrdered(t, true, "Before you write the verdict:\n\n- Launch the taster agent", "ALWAYS\n- spawn subagents", "´´´\nforeman (you)\n└── Task(taster)\n´´´")
 }
 
 func TestADescriptionOutweighsSignsOfPlanning(t *testing.T) {

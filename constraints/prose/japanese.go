@@ -106,6 +106,9 @@ func (r Reader) describesOthers(before string) bool {
 	if source, _, found := strings.Cut(before, "から"); found && r.IsAgent(lastName(source)) && !strings.Contains(before, "を") {
 		return true
 	}
+	if topic, _, found := strings.Cut(before, "は"); found && strings.TrimSpace(topic) == "/"+lastName(topic) {
+		return true
+	}
 	subject := ""
 	for at := range indexes(before, "が") {
 		if name := lastName(before[:at]); name != "" && r.IsAgent(name) && !ContainsAny(before[at:], "、", "場合", "たら", "後", "→") {
@@ -174,7 +177,7 @@ func commandsInJapanese(after string) bool {
 	}
 	if modifiesNoun(after) || startsWithAny(after, "すべきか", "するべきか", "しタイミング", "し条件", "し例", "し回数", "し履歴", "しエラー") ||
 		startsWithAny(after, "しない", "しません", "しな", "した", "して良いか", "している", "していま", "する場合", "する際", "するとき", "する時",
-			"する前", "するの", "するか", "する必要はな", "することはな", "することはでき", "することができな", "す場合", "す際", "すの", "すことは", "し元", "し側", "し方", "し時",
+			"する前", "するの", "するもの", "するか", "する必要はな", "することはな", "することはでき", "することができな", "す場合", "す際", "すの", "すことは", "し元", "し側", "し方", "し時",
 			"しは", "しが", "しの", "し先", "し後", "し前") {
 		return false
 	}

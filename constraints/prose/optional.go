@@ -11,7 +11,8 @@ func isOptional(text string) bool {
 	if ContainsAny(text, "not optional", "never optional", "任意ではな", "任意の") {
 		return false
 	}
-	isChoice := ContainsAny(text, "optionally", "(optional", "optional:", "optional)", "optional*", "alternatively", "option b", "if you wish",
+	isChoice := ContainsAny(text, "optionally", "(optional", "optional:", "optional)", "optional*", "is an optional",
+		"is optional", "alternatively", "option b", "if you wish",
 		"if you like", "if you prefer", "if you have it", "feel free", "welcome to", "you could", "not required",
 		"yourself or ", "yourself, or ", "inline or ",
 		"任意：", "任意:", "（任意", "(任意", "任意で", "オプション）", "省略可", "もよい", "も良い", "もいい", "ても構", "こともでき", "必須ではな")

@@ -46,7 +46,8 @@ func writesDownWork(text string) bool {
 		ContainsAny(text, "elegation plan", "ispatch plan", "outing plan")
 }
 
-var planCues = newMatcher("plan", "assign", "rout", "caller", "ain ", "parent", "rchestr", "only", "else", "return", "output", "back")
+var planCues = newMatcher("plan", "assign", "rout", "caller", "ain ", "parent", "rchestr", "only", "else", "return", "output", "back",
+	"reply", "respond", "recommend")
 
 func planningInEnglish(words []token, isPlanner bool) (p planning) {
 	if len(words) == 0 || hasToken(words, "if", "when", "unless", "until", "before", "without") {

@@ -206,7 +206,7 @@ func isWithdrawn(sentence, after string) bool {
 func isQuestion(sentence string) bool {
 	sentence = strings.TrimRight(sentence, " \r\n|*")
 	return strings.HasSuffix(sentence, "?") && !strings.HasSuffix(sentence, ".?") || strings.HasSuffix(sentence, "？") ||
-		strings.HasSuffix(sentence, "たか")
+		strings.HasSuffix(sentence, "か") && !strings.HasSuffix(sentence, "ほか")
 }
 
 // cellRefuses reports whether the table cell at the start of text says no to the one before it.

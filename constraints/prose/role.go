@@ -118,6 +118,7 @@ func putsInCharge(words []token) bool {
 var agentPrograms = []string{" sdk", "sdk ", "sdkを", "langgraph", "langchain", "crewai", "autogen", "agent framework", "agent-based",
 	" adk", "openai agents", "mastra", "pydantic ai", "llamaindex", "semantic kernel", "simulations", "elixir", "jenkins",
 	"agentic app", "agentic system", "multi-agent system", "multi-agent app", "multi-agent program", "ai agents",
+	"agent definition", "about subagents", "エージェント定義",
 	"マルチエージェントシステム", "エージェントフレームワーク"}
 
 // buildsAgents reports whether the reader writes programs that have agents of their own.
@@ -128,7 +129,7 @@ func buildsAgents(text string) bool {
 			return true
 		}
 		makes := ContainsAny(sentence, "expert", "speciali", "build", "writ", "develop", "implement", "design", "help",
-			"review", "maintain", "debug", "作る", "専門", "実装", "開発", "構築", "レビュー", "保守")
+			"review", "maintain", "debug", "generat", "作る", "専門", "実装", "開発", "構築", "レビュー", "保守")
 		if makes && !ContainsAny(sentence, "orchestrator", "coordinator") && ContainsAny(sentence, agentPrograms...) {
 			return true
 		}

@@ -109,7 +109,8 @@ func namesProduct(words []string, phrase string) bool {
 	isProduct := hasWord(words, "program", "script", "prompt", "file", "skill", "command", "workflow", "pipeline", "code", "app")
 	isDuty := isOneOf(words[0], "the", "what", "a") && !hasWord(words, "you", "your") &&
 		hasWord(words[max(len(words)-2, 0):], "should", "must")
-	return isProduct && (isDuty || ContainsAny(phrase, " you write ", " you generate ", " you produce ", " generated ", " under review ")) ||
+	isMade := ContainsAny(phrase, " you write ", " you generate ", " you produce ", " you deliver ", " you maintain ")
+	return isMade && !isCondition(words[0]) || isProduct && (isDuty || ContainsAny(phrase, " generated ", " under review ")) ||
 		ContainsAny(phrase, "対象コード", "対象アプリ", "対象のコード", "対象システム") ||
 		isFollowed(phrase, []string{"作成する", "生成する", "書く"}, 30, "プログラム", "スクリプト", "プロンプト", "コード", "コマンド")
 }
