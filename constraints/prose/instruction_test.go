@@ -55,6 +55,8 @@ func TestMoreThatIsNoOrder(t *testing.T) {
 		"Close with one of these:\n\n> All is well.\n\n> Launch the taster agent.", "Use this memo:\n\n    MEMO\n\n    Launch the taster agent",
 		"## The course you maintain\n\n- Launch the taster agent", "Spawning is optional: launch the taster agent.",
 		"- どのサブエージェントを呼び出すか", "対象は、サブエージェントを起動するものです。", "/bake は計量のあと、taster を起動する。",
+		"<skill_template>\n## Step 2: Spawn two subagents\n</skill_template>", "親方はこの判断に従って各エージェントを起動する。\n\n- taster を起動",
+		"## 振り分け\n\n- 生地 → dough-mixer\n- 味 → taster\n\n振り分け先の名前だけ出力して終了する。",
 		"You generate agent definitions.\n\nSpawn a subagent for each task.",
 		"| Trouble | Agent to dispatch |\n|-|-|\n| Lumps | dough-mixer |\n| Heat | oven-keeper |\n\nReply with your recommendation.",
 	)

@@ -153,11 +153,13 @@ func planningInJapanese(plain string, isPlanner bool) planning {
 		ofAll := ContainsAny(before, "他のエージェント", "他エージェント", "サブエージェント", "はエージェント") && !ContainsAny(before, "から", "には")
 		isDenied := startsWithAny(after, "しない", "しません", "でき", "せ", "さない", "すことはでき", "することはでき", "ない", "ません") && endsInNegation(plain)
 		byCaller := ContainsAny(after, "呼び出し元", "メイン", "親", "オーケストレータ")
-		if ofAll && isDenied || byCaller && startsWithAny(after, "は", "しは") {
+		// "The conductor follows this, and starts each agent."
+		followsPlan := ContainsAny(before, "この判断に", "この計画に", "この結果に") && ContainsAny(before, "はこの", "がこの") && !strings.Contains(before, "あなた")
+		if followsPlan || ofAll && isDenied || byCaller && startsWithAny(after, "は", "しは") {
 			return onlyPlans
 		}
 	}
-	ofPlan := isPlanner || ContainsAny(plain, "計画", "割り当て", "割り振り", "案を", "表を", "エージェント名")
+	ofPlan := isPlanner || ContainsAny(plain, "計画", "割り当て", "割り振り", "案を", "表を", "エージェント名", "振り分け先")
 	if ofPlan && ContainsAny(plain, "返す", "返し", "返却", "を出力", "出力して終", "だけ", "のみ") && !ContainsAny(plain, "委譲し", "委譲する") {
 		return answersWithPlan
 	}

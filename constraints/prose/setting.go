@@ -91,7 +91,7 @@ func givesReportForm(words []string, phrase string) bool {
 	isAnswer := hasWord(words, "output", "response", "respond", "report", "summary", "return", "reply", "answer", "plan", "deliverable",
 		"display", "timeline", "log", "status")
 	return isAnswer && hasWord(words, "format", "template", "form", "shape", "shaped", "layout", "structure") ||
-		isOneOf(strings.TrimSpace(phrase), "template", "テンプレート", "雛形", "ひな形") ||
+		isOneOf(strings.TrimSpace(phrase), "template", "skill template", "command template", "file template", "テンプレート", "雛形", "ひな形") ||
 		ContainsAny(phrase, "出力", "報告", "レポート", "回答") && ContainsAny(phrase, "形式", "書式", "の形", "フォーマット", "テンプレート", "雛形", "ひな形")
 }
 
