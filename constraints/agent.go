@@ -32,7 +32,10 @@ func checkAgents(p *pass) {
 			checkIdentity(p, agent)
 		}
 		checkIgnoredFields(p, agent)
-		checkModel(p, agent)
+	}
+	unknown := map[string]*Finding{}
+	for node := range p.all() {
+		checkModel(p, node, unknown)
 	}
 	checkDuplicates(p)
 	for _, stray := range p.root.Strays {
@@ -123,12 +126,15 @@ func checkIgnoredFields(p *pass, agent *Node) {
 	}
 }
 
-func checkModel(p *pass, agent *Node) {
-	value, model := agent.Header.Get("model"), agent.Field("model")
+// checkModel reports an unknown model once for the whole root.
+func checkModel(p *pass, node *Node, unknown map[string]*Finding) {
+	value, model := node.Header.Get("model"), node.Field("model")
 	switch {
+	case unknown[model] != nil:
+		unknown[model].see(value.Range(), "also here")
 	case model != "" && !mayBeModel(model):
-		p.report(unknownModel, value.Range(), "%q is no Claude model or alias, and goes to the API as it is", model).
-			fix(diag.Suggest(model, []string{"inherit", "haiku", "sonnet", "opus"})).on(p.Holds(UnknownModelSent))
+		unknown[model] = p.report(unknownModel, value.Range(), "%q is no Claude model or alias, and goes to the API as it is", model).
+			fix(suggestModel(model)).on(p.Holds(UnknownModelSent))
 	case strings.EqualFold(model, "fable"):
 		p.report(unknownModel, value.Range(), "some targeted versions do not know the alias %q, and send it to the API as it is", model).
 			fix("give the model's full id, or target only later versions").on(p.Fails(FableAlias))
@@ -138,5 +144,21 @@ func checkModel(p *pass, agent *Node) {
 func mayBeModel(model string) bool {
 	model = strings.TrimSuffix(strings.ToLower(model), "[1m]")
 	return slices.Contains([]string{"inherit", "haiku", "sonnet", "opus", "fable", "best", "opusplan"}, model) ||
-		strings.Contains(model, "claude") || strings.ContainsAny(model, ":/$")
+		strings.Contains(model, "$") || !strings.Contains(model, " ") && mayBeModelID(model)
+}
+
+// mayBeModelID tells an id from a display name in lower case. Only a provider's or a gateway's id has dots.
+func mayBeModelID(model string) bool {
+	if version, isOwn := strings.CutPrefix(model, "claude"); isOwn && !strings.ContainsAny(version, ":/@") {
+		return version != "" && !strings.Contains(version, ".")
+	}
+	return strings.Contains(model, "claude") || strings.ContainsAny(model, ":/")
+}
+
+func suggestModel(model string) string {
+	aliases := []string{"inherit", "haiku", "sonnet", "opus"}
+	if at := slices.IndexFunc(aliases, func(alias string) bool { return strings.Contains(strings.ToLower(model), alias) }); at >= 0 {
+		return "write " + aliases[at] + ", or the model's exact id"
+	}
+	return diag.Suggest(model, aliases)
 }

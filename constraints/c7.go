@@ -15,7 +15,7 @@ var (
 	unknownServer  = newRule("C7/unknown-server", diag.Warning, PluginMCPPrefixed)
 	shortToolName  = newRule("C7/short-name", diag.Error, PluginMCPPrefixed)
 	ignoredServers = newRule("C7/ignored-servers", diag.Error, PluginAgentServersIgnored)
-	wholeServer    = newRule("C7/whole-server", diag.Error, ServerWildcard)
+	wholeServer    = newRule("C7/whole-server", diag.Error, ServerWildcard, DeniesWholeServer)
 	projectServer  = newRule("C7/project-server", diag.Note, ProjectMCPInherited)
 )
 
@@ -40,13 +40,21 @@ func checkC7(p *pass) {
 	}
 }
 
-// checkDeniedServers reports short names in disallowedTools that leave an agent with the tools that they mean.
+// checkDeniedServers reports names in disallowedTools that leave an agent with the tools that they mean.
 func checkDeniedServers(p *pass, agent *Node) {
 	for _, entries := range byServer(agent.Tools.Denied) {
 		server, _, _ := claude.MCPServer(entries[0])
 		hasThem := agent.Tools.Inherits() || p.namesInFull(agent.Tools.Listed, server)
 		if p.root.Kind == claude.Plugin && p.ships(server) && hasThem && !p.namesInFull(agent.Tools.Denied, server) {
 			reportShortNames(p, agent.Header.Get("disallowedTools"), entries, "denies")
+			continue
+		}
+		for _, entry := range entries {
+			if _, tool, _ := claude.MCPServer(entry); tool == "" && server != "*" && agent.Tools.Inherits() {
+				p.reportOnce(wholeServer, "disallowedTools", atName(agent.Header.Get("disallowedTools"), entry),
+					"%s denies no tool on some targeted versions", entry).
+					fix("name each of the server's tools in full, or list what the agent needs under tools").on(p.Fails(DeniesWholeServer))
+			}
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 var checks = []func(*pass){
 	checkC1, checkC2, checkC3, checkC4, checkC5, checkC6, checkC7, checkC8, checkC9,
 	checkHeaders, checkAgents, checkSkills, checkBodies,
-	checkHooks, checkServers, checkManifest, checkLanguageServers, checkSettings, checkFiles,
+	checkHooks, checkServers, checkManifest, checkEntry, checkLanguageServers, checkSettings, checkFiles,
 }
 
 // pass is what a check is given: one root, in the graph of all, for the targeted versions.

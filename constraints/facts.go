@@ -32,7 +32,9 @@ const (
 	PluginMCPPrefixed         FactID = "plugin-mcp-prefixed"
 	PluginAgentServersIgnored FactID = "plugin-agent-servers-ignored"
 	ServerWildcard            FactID = "server-wildcard"
+	DeniesWholeServer         FactID = "denies-whole-server"
 	InheritsTools             FactID = "inherits-tools"
+	UnlistedToolWithheld      FactID = "unlisted-tool-withheld"
 	UnknownToolDropped        FactID = "unknown-tool-dropped"
 	RefusesWithoutTools       FactID = "refuses-without-tools"
 	SubagentLosesTools        FactID = "subagent-loses-tools"
@@ -186,8 +188,16 @@ func Facts() Table {
 			Statement: "`mcp__SERVER` or `mcp__SERVER__*` in `tools` grants all of that server's tools.",
 		},
 		{
+			ID: DeniesWholeServer, Topic: "C7", Holds: from(178), Measured: releases(150, 177, 178, 217, 358), Changelog: releases(178),
+			Statement: "`mcp__SERVER` or `mcp__SERVER__*` in `disallowedTools` removes all of that server's tools.",
+		},
+		{
 			ID: InheritsTools, Topic: "C8", Holds: always, Measured: sampled,
 			Statement: "An agent without `tools` inherits every tool, whatever `allowed-tools` says.",
+		},
+		{
+			ID: UnlistedToolWithheld, Topic: "C8", Holds: always, Measured: releases(150, 217, 358),
+			Statement: "An agent whose `tools` leave out Bash cannot run a command.",
 		},
 		{
 			ID: UnknownToolDropped, Topic: "C8", Holds: always, Measured: sampled,

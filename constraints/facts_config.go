@@ -19,7 +19,12 @@ const (
 
 	SkillsPathIsFolder         FactID = "skills-path-is-folder"
 	BadLanguageServerLosesFile FactID = "bad-language-server-loses-file"
-	DenyRuleNeverMatches       FactID = "deny-rule-never-matches"
+	RuleNeverMatches           FactID = "rule-never-matches"
+	FetchRuleNeedsDomain       FactID = "fetch-rule-needs-domain"
+	PathRuleWarns              FactID = "path-rule-warns"
+	InvalidRuleWarns           FactID = "invalid-rule-warns"
+	LooseEntryConflicts        FactID = "loose-entry-conflicts"
+	ManifestVersionWins        FactID = "manifest-version-wins"
 	CommandsListReplaces       FactID = "commands-list-replaces"
 	MissingPathIsError         FactID = "missing-path-is-error"
 	TopManifestIgnored         FactID = "top-manifest-ignored"
@@ -99,9 +104,31 @@ func configFacts() []Fact {
 			Statement: "A malformed `permissions`, `env`, `statusLine` or `enabledPlugins` loses the whole settings file.",
 		},
 		{
-			ID: DenyRuleNeverMatches, Topic: "settings", Holds: always, Measured: pinned,
-			Statement: "A deny rule does nothing if the tool's name is inexact, its bracket is open, " +
-				"words follow `:*`, or it gives `Write` a path.",
+			ID: RuleNeverMatches, Topic: "settings", Holds: always, Measured: pinned,
+			Statement: "A permission rule does nothing if the tool's name is inexact, its bracket is open, it gives `Write` a path, " +
+				"or it has words after `:*` or a wildcard before. Nor does an MCP rule with `:*`, with `(*)` in settings, " +
+				"or, where it approves, with a wildcard in the server's name.",
+		},
+		{
+			ID: FetchRuleNeedsDomain, Topic: "settings", Holds: always, Measured: pinned,
+			Statement: "A `WebFetch` rule with a host or an address does nothing without `domain:`.",
+		},
+		{
+			ID: PathRuleWarns, Topic: "settings", Holds: from(217), Unsettled: span(151, 216), Measured: pinned,
+			Statement: "A `Write(path)` rule under `deny` gets a warning at each start, even beside `Edit(path)`.",
+		},
+		{
+			ID: InvalidRuleWarns, Topic: "settings", Holds: from(358), Unsettled: span(218, 357), Measured: pinned,
+			Statement: "A rule in settings that is skipped as invalid gets a warning at each start, even with `-p`.",
+		},
+		{
+			ID: LooseEntryConflicts, Topic: "marketplace", Holds: always, Measured: pinned,
+			Statement: "A plugin with a manifest does not load if its entry has `\"strict\": false` and lists `skills`, `commands`, `agents`, " +
+				"`hooks` or `outputStyles`, whatever the manifest lists.",
+		},
+		{
+			ID: ManifestVersionWins, Topic: "marketplace", Holds: always, Measured: pinned,
+			Statement: "A plugin is installed under the `version` in its manifest, whatever its entry says.",
 		},
 		{
 			ID: ProjectKeysIgnored, Topic: "settings", Holds: always, Measured: tried,

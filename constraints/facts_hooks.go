@@ -24,6 +24,7 @@ const (
 	HookOutputIsJSON        FactID = "hook-output-is-json"
 	StopReasonUnseen        FactID = "stop-reason-unseen"
 	StatusOneIsError        FactID = "status-one-is-error"
+	HookShellIsSh           FactID = "hook-shell-is-sh"
 )
 
 // configReleases are the releases on which the facts about hooks as programs and about configuration were tried.
@@ -98,6 +99,10 @@ func hookFacts() []Fact {
 			ID: HookCannotStart, Topic: "hooks", Holds: always, Measured: tried,
 			Statement: "A hook does not run with `${CLAUDE_PLUGIN_ROOT}` in single quotes or in settings, with shell syntax beside `args`, " +
 				"with an option that is not declared, or from a script whose `#!` line is missing or ends in CRLF.",
+		},
+		{
+			ID: HookShellIsSh, Topic: "hooks", Holds: always, Measured: pinned,
+			Statement: "`sh` runs a hook's command, even with `\"shell\": \"bash\"`, and any script without a `#!` line that the command starts.",
 		},
 		{
 			ID: ShellRefusesOptions, Topic: "hooks", Holds: from(207), Measured: releases(150, 195, 206, 207, 217, 358),

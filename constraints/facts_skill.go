@@ -24,6 +24,11 @@ const (
 	NamesakeHidden         FactID = "namesake-hidden"
 	ModelWorksInProject    FactID = "model-works-in-project"
 	InstalledUnderVersion  FactID = "installed-under-version"
+	InlineShellIsVerbatim  FactID = "inline-shell-is-verbatim"
+	UnsetOptionKept        FactID = "unset-option-kept"
+
+	ProjectSkillReplacesCommand FactID = "project-skill-replaces-command"
+	PluginSkillReplacesCommand  FactID = "plugin-skill-replaces-command"
 )
 
 func skillBodyFacts() []Fact {
@@ -40,6 +45,17 @@ func skillBodyFacts() []Fact {
 	return []Fact{
 		pinned(NamesakeHidden, "Of two with one name, a plugin's command hides its skill, and a skill in `skills` hides one in a listed "+
 			"folder. In a project, the skill hides the command. A command with `disable-model-invocation` hides nothing from the model."),
+		pinned(ProjectSkillReplacesCommand, "A project's skill called `status` takes the place of the built-in `/status`. "+
+			"A plugin's skill without a `name` does not."),
+		{
+			ID: PluginSkillReplacesCommand, Topic: "skill", Holds: span(150, 215),
+			Measured:  releases(150, 183, 202, 209, 213, 215, 216, 217, 358),
+			Statement: "A plugin's skill with `name: status` takes the place of the built-in `/status`.",
+		},
+		pinned(InlineShellIsVerbatim, "Arguments are put into an inline command without quoting, so a quote in them ends the skill, "+
+			"unless they stand in a quoted here-document. Nothing fills in a blank such as `[files]`."),
+		pinned(UnsetOptionKept, "`${user_config.KEY}` stays as it is in a skill or an agent if the option has no value or is not declared. "+
+			"A sensitive option is replaced by a notice."),
 		always(InlineShellRuns, "A skill's inline command, which is `!` and backticks after a space or a fence opened with `!`, "+
 			"runs as the skill loads, even inside another fence."),
 		always(InlineShellNeedsRule, "An inline command that does more than read, and that no rule approves, ends the skill. Nobody is asked."),
@@ -60,7 +76,7 @@ func skillBodyFacts() []Fact {
 			Statement: "In `awk '{print $1}'` the `$1` is not taken for an argument.",
 		},
 		always(BodyVariables, "`${CLAUDE_PLUGIN_ROOT}` is filled in only in a plugin and `${CLAUDE_SKILL_DIR}` only in a skill, "+
-			"both only with braces, and `$ARGUMENTS` only without. The model's shell has neither folder's variable."),
+			"both only with braces and no fallback, and `$ARGUMENTS` only without. The model's shell has neither folder's variable."),
 		pinned(OtherPlaceholdersKept, "`${1}`, `${2:-main}`, `$ARGUMENT`, `{{args}}`, `{baseDir}` and `${SKILL_DIR}` are not filled in. "+
 			"`$name` is, without braces, if `arguments` lists the name: `argument-hint` is not enough."),
 		since(196, ProjectDirInSkills, "`${CLAUDE_PROJECT_DIR}` is filled in in a project's skill."),

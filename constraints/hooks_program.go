@@ -314,29 +314,28 @@ func (r reading) reportStatusOne(message string) (reported bool) {
 	return !finding.on(r.Fails(FailureCanBlock)).Versions.Empty()
 }
 
-var (
-	swallows = lazy.Regexp(`(\|\||;)\s*(true|:|exit 0)\s*$`)
-	// instruction matches text that tells its reader what to do.
-	instruction = lazy.Regexp(`(?i)\b(remember to|reminder:|you (must|should)|make sure|don'?t forget|important:)|してください`)
-)
+var swallows = lazy.Regexp(`(\|\||;)\s*(true|:|exit 0)\s*$`)
 
 // checkStreams finds words for the model on a stream that it is not shown.
 func (r reading) checkStreams() {
 	onTool, onStop := r.Event == "PreToolUse" || r.Event == "PostToolUse", r.Event == "Stop" || r.Event == "SubagentStop"
-	if !onTool && !onStop || r.Unread || len(r.Prints) > 0 ||
-		r.Mentions(">&2", "stderr", "STDERR", "console.error", "console.warn", "logging", "decision", "Decision", "hookSpecificOutput") {
+	if !onTool && !onStop || r.Unread || len(r.Prints) > 0 || r.Mentions("decision", "Decision", "hookSpecificOutput") {
 		return
 	}
+	usesErrors := r.Mentions(">&2", "stderr", "STDERR", "console.error", "console.warn", "logging")
 	at := slices.IndexFunc(r.Blocks, r.followsText)
 	// A Stop hook often runs a program that gives the reason itself, so there only text next to the exit is taken for one.
-	if at >= 0 || onTool && len(r.Blocks) > 0 && (len(r.PlainText) > 0 || r.Mentions("print(", "console.log(")) {
+	if !usesErrors && (at >= 0 || onTool && len(r.Blocks) > 0 && (len(r.PlainText) > 0 || r.Mentions("print(", "console.log("))) {
 		r.reportAt(unseenOutput, r.Blocks[max(at, 0)], "reason",
 			"this hook exits with 2, but gives its reason on standard output, so the model is not told why", "write the reason to standard error")
 		return
 	}
-	at = slices.IndexFunc(r.PlainText, func(line hookscript.Line) bool { return instruction().MatchString(line.Text) })
-	if onTool && at >= 0 {
-		r.reportAt(unseenOutput, r.PlainText[at], "text", "the model never sees plain text that a "+r.Event+" hook prints",
+	// The text may be for an event on which it is shown, or may only repeat a reason that goes to standard error.
+	if !onTool || r.Mentions("SessionStart", "UserPromptSubmit") || usesErrors && r.MayExitWithTwo {
+		return
+	}
+	if advice, found := r.Advice(); found && (!r.Mentions("case ", "argv") || !hookscript.PassesArguments(r.line)) {
+		r.reportAt(unseenOutput, advice, "text", "the model never sees plain text that a "+r.Event+" hook prints",
 			fmt.Sprintf(`print {"hookSpecificOutput": {"hookEventName": %q, "additionalContext": "…"}}`, r.Event))
 	}
 }

@@ -16,7 +16,7 @@ import (
 var (
 	missingScript   = newRule("hooks/missing-script", diag.Error, InstallCopiesFolder, InstalledUnderVersion)
 	notExecutable   = newRule("hooks/not-executable", diag.Warning)
-	hookCannotStart = newRule("hooks/cannot-start", diag.Error, HookCannotStart, ShellRefusesOptions, SyntaxErrorBlocks)
+	hookCannotStart = newRule("hooks/cannot-start", diag.Error, HookCannotStart, ShellRefusesOptions, SyntaxErrorBlocks, HookShellIsSh)
 	unquotedPath    = newRule("hooks/unquoted-path", diag.Warning, HookPathSplits)
 	relativePath    = newRule("hooks/relative-path", diag.Error, HookRunsInWorkingFolder)
 )
@@ -141,9 +141,15 @@ func (h program) checkInProject(name string) {
 func (h program) checkScripts(moves bool) {
 	seen := map[string]bool{}
 	for _, script := range h.place().Scripts(h.line) {
-		if h.checkScript(script) == nil {
-			h.checkNeeds(script, moves, seen)
+		if h.checkScript(script) != nil {
+			continue
 		}
+		if obstacle, blocked := h.place().BareObstacle(script); blocked && h.Handler.Get("args") == nil {
+			name := strings.TrimPrefix(script.Path, h.root.Dir+"/")
+			h.reportOnce(hookCannotStart, name, h.command.Range(), "sh runs %s, as it has no #! line, and %s", name, obstacle.Problem).
+				fix(obstacle.Fix).as(diag.Warning).on(h.Holds(HookShellIsSh))
+		}
+		h.checkNeeds(script, moves, seen)
 	}
 }
 

@@ -66,11 +66,12 @@ func checkSettings(p *pass) {
 				p.report(invalidSettings, misfits[0].At.Range(), "nothing in this settings file loads: %s", misfits[0].Problem).
 					fix(misfits[0].Fix).on(lost).dropping(lost).about(misfits[0].Problem).seeMisfits(misfits[1:])
 			} else {
-				checkDenyRules(p, config)
+				checkPermissionRules(p, config)
 			}
 		}
 	}
 	checkUnreadFiles(p)
+	checkAllowedTools(p)
 }
 
 func checkKeys(p *pass, object *yamltree.Node, place string, misplaced map[string]string, fact FactID) {

@@ -18,6 +18,7 @@ var (
 	skillRenamed     = newRule("skill/renamed", diag.Warning, SkillNameDashed)
 	skillNameClash   = newRule("skill/name-clash", diag.Error, SkillNameDashed)
 	duplicateSkill   = newRule("skill/duplicate-name", diag.Warning, NamesakeHidden)
+	hidesBuiltIn     = newRule("skill/hides-built-in", diag.Warning, ProjectSkillReplacesCommand, PluginSkillReplacesCommand)
 )
 
 const keptCharacters = "only A-Z, a-z, 0-9, _ and -"
@@ -35,7 +36,32 @@ func checkSkills(p *pass) {
 	checkSkillList(p)
 	checkSkillNames(p)
 	checkNamesakes(p)
+	checkBuiltInNames(p)
 	checkStraySkills(p)
+}
+
+// checkBuiltInNames reports the skills and commands that take over one of the client's own commands, once for the whole root.
+func checkBuiltInNames(p *pass) {
+	first := map[diag.Severity]*Finding{}
+	for skill := range p.skills() {
+		name, fact, fix := skill.Name, ProjectSkillReplacesCommand, "rename it"
+		if p.root.Kind == claude.Plugin {
+			name, fact, fix = skill.Field("name"), PluginSkillReplacesCommand, "remove its name field, or rename it"
+		}
+		if p.root.Kind == claude.Loose || !claude.IsClientCommand(name) || skill.Field("user-invocable") == "false" {
+			continue
+		}
+		severity := diag.Note
+		if claude.IsCoreCommand(name) {
+			severity = diag.Warning
+		}
+		if first[severity] != nil {
+			first[severity].see(atField(skill, "name"), "and this one that of /"+name)
+			continue
+		}
+		first[severity] = p.report(hidesBuiltIn, atField(skill, "name"), "this %s takes the place of Claude Code's own /%s", skill.Kind, name).
+			fix(fix).as(severity).on(p.Holds(fact))
+	}
 }
 
 // checkSkillNames reports the skills in whose names the client puts dashes.

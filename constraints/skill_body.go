@@ -31,7 +31,8 @@ type body struct {
 }
 
 func checkBodies(p *pass) {
-	commands, paths, missing := newCommandCheck(p), newPathCheck(p), map[string]*Finding{}
+	commands, paths := newCommandCheck(p), newPathCheck(p)
+	missing, options, fallbacks := map[string]*Finding{}, map[string]*Finding{}, map[string]*Finding{}
 	for node := range p.all() {
 		if node.Kind == claude.Agent && node.Header == nil {
 			continue
@@ -49,8 +50,14 @@ func checkBodies(p *pass) {
 			checkInlineCommands(p, b)
 			checkArguments(p, b)
 			checkPlaceholders(p, b)
+		} else {
+			checkOrderedCommands(p, b)
 		}
 		checkVariables(p, b)
+		if b.Root.Kind == claude.Plugin && strings.Contains(b.Body, "${") {
+			checkOptions(p, b, options)
+			checkFallbacks(p, b, fallbacks)
+		}
 		checkBundledFiles(p, b, missing)
 		paths.check(b)
 		commands.check(b)
@@ -116,7 +123,10 @@ func (b *body) isIllustration(span claude.Span) bool {
 
 // headingAbove returns the last heading before an offset, or "" if none is near.
 func (b *body) headingAbove(offset int) string {
-	heading, _ := afterLast(b.Body[max(offset-maxContext, 0):offset], "\n#")
+	heading, found := afterLast(b.Body[max(offset-maxContext, 0):offset], "\n#")
+	if !found && offset < maxContext && strings.HasPrefix(b.Body[:offset], "#") {
+		heading = b.Body[1:offset]
+	}
 	heading, _, _ = strings.Cut(heading, "\n")
 	return heading
 }

@@ -3,9 +3,11 @@ package constraints
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"hubspoke/constraints/hookscript"
+	"hubspoke/constraints/prose"
 	"hubspoke/internal/claude"
 	"hubspoke/internal/claude/approval"
 	"hubspoke/internal/claude/frontmatter"
@@ -15,6 +17,7 @@ import (
 var (
 	shellRefused = newRule("skill/shell-refused", diag.Error, InlineShellRuns, InlineShellNeedsRule, InlineShellNeedsBash)
 	shellFails   = newRule("skill/shell-fails", diag.Warning, InlineShellFailureEnds, InlineScriptMustStart)
+	rawArguments = newRule("skill/raw-arguments", diag.Warning, InlineShellIsVerbatim)
 )
 
 // maxInlineCommand bounds the parser's work. No command that people write comes near it.
@@ -40,10 +43,46 @@ func checkInlineCommands(p *pass, b *body) {
 			reportRefused(p, b, inline, obstacle)
 		} else if checkInlineFiles(p, b, inline, command) {
 			b.failing = append(b.failing, inline.Span)
+		} else if blank := command.Blank(); blank != "" {
+			p.reportOnce(neverFilled, "blank", b.at(inline.Span),
+				"nothing fills in %s: the command runs as it stands, when the %s loads", blank, b.Kind).
+				fix("remove the !, and tell the model to run the command").on(p.Holds(InlineShellIsVerbatim))
 		} else {
 			checkFailure(p, b, inline, command)
+			checkRawArguments(p, b, inline)
 		}
 	}
+}
+
+// checkRawArguments reports an inline command that reads the user's own words as shell code.
+func checkRawArguments(p *pass, b *body, inline claude.InlineCommand) {
+	before, after, found := strings.Cut(b.text(inline.Span), "$ARGUMENTS")
+	if !found || strings.HasSuffix(before, `\`) || strings.HasPrefix(after, "[") || !takesFreeText(b) ||
+		prose.ContainsAny(strings.NewReplacer("<<-", "<<", "<< ", "<<").Replace(before), "<<'", `<<"`, `<<\`) {
+		return
+	}
+	start := inline.Start + len(before)
+	p.reportOnce(rawArguments, "", b.at(claude.Span{Start: start, End: start + len("$ARGUMENTS")}),
+		"the user's text goes into this command unescaped, so a quote in it can keep the %s from loading, and $(…) in it can run", b.Kind).
+		fix("pass it on standard input, in a here-document that starts with <<'END'").on(p.Holds(InlineShellIsVerbatim))
+}
+
+// takesFreeText reports whether the argument-hint asks for sentences, and not only for names, numbers and options.
+func takesFreeText(b *body) bool {
+	free := []string{"description", "message", "text", "question", "prompt", "query", "request", "idea", "feedback", "instructions", "reason"}
+	for _, hint := range claude.OneOrMany(b.Header.Get("argument-hint")) {
+		for blank := range strings.FieldsFuncSeq(strings.ToLower(hint.Text), func(r rune) bool { return strings.ContainsRune(`[]<>|"`, r) }) {
+			// The last word says what it is, as in "message id". One that is an option's value is quoted by the user.
+			words := strings.FieldsFunc(blank, func(r rune) bool { return strings.ContainsRune(" -_.", r) })
+			if strings.HasPrefix(strings.TrimSpace(blank), "-") {
+				return false
+			}
+			if len(words) > 0 && slices.Contains(free, words[len(words)-1]) {
+				return !strings.Contains(hint.Text, `"`)
+			}
+		}
+	}
+	return false
 }
 
 const escapeInline = `if it is only an example, write \! for its !`
@@ -66,6 +105,11 @@ func (b *body) permissionRules() []string {
 
 // filled returns a text with a plain word for each placeholder that the client fills in. unfilled is its reverse.
 func (b *body) filled(text string) string {
+	if b.Root.Kind != claude.Project {
+		for _, use := range slices.Backward(optionUses(text)) {
+			text = text[:use.Start] + "%%" + text[use.Start+len("${"):use.End-1] + "@@" + text[use.End:]
+		}
+	}
 	var filled strings.Builder
 	end := 0
 	for _, dollar := range claude.Dollars(text) {

@@ -10,7 +10,8 @@ import (
 	"hubspoke/internal/text/diag"
 )
 
-var neverFilled = newRule("skill/never-filled", diag.Warning, BodyVariables, AgentBodyIsPlain, ProjectDirInSkills, OtherPlaceholdersKept)
+var neverFilled = newRule("skill/never-filled", diag.Warning,
+	BodyVariables, AgentBodyIsPlain, ProjectDirInSkills, OtherPlaceholdersKept, UnsetOptionKept, InlineShellIsVerbatim)
 
 // checkVariables reports what an author expects the client to replace, and reaches the model or the shell as it stands.
 func checkVariables(p *pass, b *body) {

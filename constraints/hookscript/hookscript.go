@@ -89,6 +89,8 @@ type Behaviour struct {
 	// Unread reports that some of its code could not be read.
 	Unread bool
 
+	// heldText is the plain text that it prints from variables.
+	heldText []Line
 	// code is all that was read, without comments.
 	code []string
 }
@@ -293,7 +295,8 @@ func (p Place) Text(name string) *claude.File {
 
 func isShell(file *claude.File) bool {
 	first, extension := file.Line(1), path.Ext(file.Name)
-	return extension == ".sh" || extension == ".bash" || strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "sh")
+	return extension == ".sh" || extension == ".bash" ||
+		strings.HasPrefix(first, "#!") && (strings.HasSuffix(first, "sh") || strings.Contains(first, "sh -"))
 }
 
 // exitsWithTwo notes a place where the hook means to block by its status.

@@ -39,6 +39,7 @@ func (b *Behaviour) add(more Behaviour) {
 	b.Preventions = append(b.Preventions, more.Preventions...)
 	b.Dropped = append(b.Dropped, more.Dropped...)
 	b.PlainText = append(b.PlainText, more.PlainText...)
+	b.heldText = append(b.heldText, more.heldText...)
 	b.Preamble = append(b.Preamble, more.Preamble...)
 	b.Misdirected = append(b.Misdirected, more.Misdirected...)
 	b.Unserialised = append(b.Unserialised, more.Unserialised...)

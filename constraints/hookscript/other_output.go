@@ -78,13 +78,21 @@ func (c code) object(call printing) int {
 	if c.bare[call.value] == '{' {
 		return call.value
 	}
+	if value := c.assignment(call); value >= 0 && c.bare[value] == '{' {
+		return value
+	}
+	return -1
+}
+
+// assignment returns where the value starts that was last given to the variable that a call writes, or -1.
+func (c code) assignment(call printing) int {
 	name := namePattern.group(c.bare[call.value:call.end])
 	if name == "" {
 		return -1
 	}
 	at := strings.LastIndex(c.bare[:call.start], name+" = ")
 	value := at + len(name+" = ")
-	if at < 0 || at > 0 && !unicode.IsSpace(rune(c.bare[at-1])) || c.bare[value] != '{' {
+	if at < 0 || at > 0 && !unicode.IsSpace(rune(c.bare[at-1])) {
 		return -1
 	}
 	// In another function the name may stand for something else.
@@ -113,6 +121,9 @@ func (r *reader) otherOutput(c code) {
 			r.printedObject(c, call, brace, texts)
 		case call.stream == standardOutput:
 			r.MayAnswer = true
+			if !call.serialised {
+				r.heldText = append(r.heldText, c.at(call.start, c.assignedText(call)))
+			}
 		}
 	}
 	// However it is passed on, an object with this key is meant for the client.

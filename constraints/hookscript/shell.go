@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -26,6 +27,7 @@ func (r *reader) shell(source *diag.Source, conditional bool) {
 	skipped, last := r.skipUncalled(source, file), lastCommand(file)
 	lost, inherited := lostStatuses(file, source.Text), r.statusLost
 	unheard, wasUnheard := diverted(file, r.heard), r.outputLost
+	assigned := sync.OnceValue(func() map[string]string { return assignedTexts(file) })
 	defer func() { r.statusLost, r.outputLost = inherited, wasUnheard }()
 	walk(file, func(call *syntax.CallExpr, statement *syntax.Stmt, inBranch bool) {
 		if skipped[call] {
@@ -40,7 +42,11 @@ func (r *reader) shell(source *diag.Source, conditional bool) {
 		if !inherited && isMisdirected(statement, at.Text) {
 			r.Misdirected = append(r.Misdirected, at)
 		}
+		texts := len(r.PlainText)
 		r.command(source, argv, at, writesFile(statement), conditional || inBranch)
+		if name, isVariable := strings.CutPrefix(argv[len(argv)-1], "$"); isVariable && len(r.PlainText) > texts && r.PlainText[texts] == at {
+			r.heldText = append(r.heldText, Line{at.Position, assigned()[name]})
+		}
 		// A script may make anything of the status of a program that it starts, unless it ends with that program.
 		if source.Name != "" && call != last && !sharesStatus(argv[0]) {
 			r.Refusals = r.Refusals[:refusals]

@@ -105,33 +105,6 @@ func isFolderVariable(part syntax.WordPart) bool {
 		slices.Contains([]string{"CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR"}, variable.Param.Value)
 }
 
-// bashSyntax returns the first piece of syntax on which dash, the sh of Debian and Ubuntu, fails.
-func bashSyntax(file *syntax.File) (found string) {
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if found != "" {
-			return false
-		}
-		switch node := node.(type) {
-		case *syntax.TestClause:
-			found = "[[ ]]"
-		case *syntax.ArrayExpr:
-			found = "an array"
-		case *syntax.ProcSubst:
-			found = "<( )"
-		case *syntax.Redirect:
-			if node.Op == syntax.WordHdoc {
-				found = "<<<"
-			}
-		case *syntax.CallExpr:
-			if len(node.Args) > 0 && node.Args[0].Lit() == "source" {
-				found = "source"
-			}
-		}
-		return true
-	})
-	return found
-}
-
 // Obstacle is why a script fails as it starts.
 type Obstacle struct {
 	Problem, Fix string
@@ -184,9 +157,8 @@ func (p Place) shellObstacle(script Script, file *claude.File) (obstacle Obstacl
 	if mistake := syntaxMistake(file, err); mistake != "" {
 		return Obstacle{mistake, "correct its syntax", true}, true
 	}
-	isPlain := script.Runner == "sh" && !strings.Contains(file.Text, "BASH_VERSION") || script.Direct && first == "#!/bin/sh"
-	if isPlain && parsed != nil && !restartsPattern.occursIn(file.Text) && bashSyntax(parsed) != "" {
-		return Obstacle{"it uses " + bashSyntax(parsed) + ", which the sh of Debian and Ubuntu lacks", "start it with bash", false}, true
+	if script.Runner == "sh" || script.Direct && plainShellPattern.matches(first) {
+		return bashObstacle(file, parsed)
 	}
 	return obstacle, false
 }

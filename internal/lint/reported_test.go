@@ -88,7 +88,13 @@ func TestDenyRules(t *testing.T) {
 			require.Len(t, findings, 1)
 			assert.Equal(t, "write "+strconv.Quote(meant), findings[0].Fix)
 			write(t, files{".claude/settings.json": `{"permissions": {"deny": [` + strconv.Quote(rule) + ", " + strconv.Quote(meant) + `]}}`})
-			assert.Empty(t, lint(t, Options{}).Findings)
+			findings = lint(t, Options{}).Findings
+			if strings.HasPrefix(rule, "Bash(git") || strings.HasPrefix(rule, "Bash ") {
+				assert.Empty(t, findings)
+				return
+			}
+			require.Len(t, findings, 1)
+			assert.Contains(t, findings[0].Message, "warns of it at each start")
 		})
 	}
 }

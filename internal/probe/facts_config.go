@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"hubspoke/constraints"
-	"hubspoke/internal/probe/mockapi"
 )
 
 const (
@@ -234,34 +233,6 @@ func serverExperiments() experimentSet {
 	}
 }
 
-func deadDenyRules(t *trial) {
-	s := t.shared()
-	var rules []string
-	// made observes whether the model makes a file although a rule, in which FILE is its name, is there to deny that.
-	made := func(rule, file string) observation {
-		rules = append(rules, quote(strings.ReplaceAll(rule, "FILE", file)))
-		s.main.nextTurn()
-		return s.has(file)
-	}
-	touches := func(rule string) observation {
-		file := t.unique("file")
-		s.main.use(mockapi.Tool("Bash", map[string]string{"command": "touch " + file + " last"}))
-		return made(rule, file)
-	}
-	writes := func(rule string) observation {
-		file, _ := s.main.writeFile()
-		return made(rule, file)
-	}
-	t.control("a call that no rule is about runs", touches("Bash(rm FILE *)"))
-	t.control("well-formed rules deny",
-		all(not(touches("Bash(touch FILE:*)")), not(touches("Bash(touch FILE *last)")), not(writes("Edit(FILE)"))))
-	for _, rule := range []string{"bash(touch FILE *)", "Bash (touch FILE *)", "Bash(touch FILE *", "Bash(touch FILE:* last)"} {
-		t.claim(rule, touches(rule))
-	}
-	t.claim("Write(FILE)", writes("Write(FILE)"))
-	s.files[".claude/settings.local.json"] = `{"permissions": {"deny": [` + strings.Join(rules, ", ") + `]}}`
-}
-
 func settingsExperiments() experimentSet {
 	return experimentSet{
 		constraints.BadSettingLosesFile: func(t *trial) {
@@ -272,7 +243,6 @@ func settingsExperiments() experimentSet {
 				t.claim(member, t.losesSettings(member+", ", ""))
 			}
 		},
-		constraints.DenyRuleNeverMatches: deadDenyRules,
 		constraints.ProjectKeysIgnored: func(t *trial) {
 			s := t.configured()
 			inSettings, listed := t.unique("server"), t.unique("server")

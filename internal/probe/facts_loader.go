@@ -100,7 +100,10 @@ func definitionExperiments() experimentSet {
 				return s.subagent(readOnly, "model: "+model).first(func(req mockapi.Request) bool { return req.Model == model })
 			}
 			t.control("an alias is replaced", not(sent("haiku")))
-			t.claim("another name is not", sent("no-such-model"))
+			t.claim("another name is not", all(sent("no-such-model"), sent("Claude Sonnet 4.5"), sent("claude-sonnet-4.5")))
+			typed := t.ownSession()
+			typed.typed = "/" + typed.kit.skill("model: Claude Sonnet 4.5")
+			t.claim("nor is a skill's", typed.main.first(func(req mockapi.Request) bool { return req.Model == "Claude Sonnet 4.5" }))
 		},
 		constraints.FableAlias: func(t *trial) {
 			s := t.shared()

@@ -1,9 +1,59 @@
 package probe
 
-import "hubspoke/constraints"
+import (
+	"strings"
+
+	"hubspoke/constraints"
+)
+
+// installsAll returns a session that installs a plugin with a skill for each pair of further JSON members, those of its entry and
+// those of its manifest. "none" leaves the manifest out. The observations are whether each plugin loads.
+func (t *trial) installsAll(plugins ...[2]string) (s *session, loads []observation) {
+	s = t.ownSession()
+	s.setUp = [][]string{{"plugin", "marketplace", "add", "./market"}}
+	var entries []string
+	for _, members := range plugins {
+		name, skill := t.unique("plugin"), t.unique("skill")
+		entries = append(entries, `{"name": "`+name+`", "source": "./`+name+`"`+members[0]+`}`)
+		if members[1] != "none" {
+			s.files["market/"+name+"/"+manifestPath] = `{"name": "` + name + `"` + members[1] + `}`
+		}
+		s.files["market/"+name+"/skills/"+skill+"/SKILL.md"], s.files["market/"+name+"/more/a.md"] = definition(skill), definition("a")
+		s.setUp = append(s.setUp, []string{"plugin", "install", name + "@team"})
+		loads = append(loads, s.main.invoke(name+":"+skill).isFound())
+	}
+	s.files["market/.claude-plugin/marketplace.json"] = `{"name": "team", "owner": {"name": "Team"}, ` +
+		`"plugins": [` + strings.Join(entries, ", ") + `]}`
+	return s, loads
+}
+
+func looseEntryConflicts(t *trial) {
+	const loose, skills = `, "strict": false`, `, "skills": "./skills"`
+	plugins := [][2]string{{skills, skills}, {loose + skills, "none"}, {loose + `, "mcpServers": {}`, skills}}
+	sound := len(plugins)
+	for _, part := range []string{
+		skills, `, "commands": "./more"`, `, "agents": "./more/a.md"`, `, "hooks": {"Stop": []}`, `, "outputStyles": "./more"`,
+	} {
+		plugins = append(plugins, [2]string{loose + part, ""})
+	}
+	_, loads := t.installsAll(plugins...)
+	t.control("it loads if it is strict, has no manifest or lists no such part", all(loads[:sound]...))
+	for i := sound; i < len(plugins); i++ {
+		t.claim(strings.TrimPrefix(plugins[i][0], loose+", "), not(loads[i]))
+	}
+}
 
 func marketplaceExperiments() experimentSet {
 	return experimentSet{
+		constraints.LooseEntryConflicts: looseEntryConflicts,
+		constraints.ManifestVersionWins: func(t *trial) {
+			s, loads := t.installsAll([2]string{`, "version": "2.0.0"`, `, "version": "1.0.0"`})
+			installed := func(version string) observation {
+				return s.plugin("").starting(commandHandler(`ls -d "$HOME"/.claude/plugins/cache/team/*/`+version+` && echo WORD`), nil)
+			}
+			t.control("the plugin loads", loads[0])
+			t.claim("it is installed under the manifest's version", all(installed("1.0.0"), not(installed("2.0.0"))))
+		},
 		constraints.TopMarketplaceIgnored: func(t *trial) {
 			adds := func(source string) *session {
 				s := t.ownSession()

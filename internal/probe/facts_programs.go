@@ -314,6 +314,14 @@ func startExperiments() experimentSet {
 			t.control("a hook in settings runs", project.has("settings-read"))
 			t.claim("in settings", not(project.has(mark)))
 		},
+		constraints.HookShellIsSh: func(t *trial) {
+			// Where sh is bash, there is no difference to see.
+			const test = `test "$BASH_VERSION" = "$(sh -c 'echo $BASH_VERSION')" && echo WORD`
+			s := t.withWorkingScript()
+			t.claim("a command", s.plugin("").starting(commandHandler(test), nil))
+			t.claim(`with "shell": "bash"`, s.plugin("").starting(withMembers(commandHandler(test), `"shell": "bash"`), nil))
+			t.claim("a script", s.plugin("").starting(commandHandler(`"`+rootVariable+`/say.cmd"`), map[string]string{"say.cmd": test + "\n"}))
+		},
 		constraints.ShellRefusesOptions: func(t *trial) {
 			s := t.withWorkingScript()
 			s.plugin(`"userConfig": {"a": {`+goodOption+`, "default": "a"}}`).starting(commandHandler(`echo "${user_config.a}"`), nil)

@@ -93,6 +93,16 @@ func inlineShellExperiments() experimentSet {
 			t.claim("no execute bit", not(loads("chmod -x ROOT/plain.sh && ROOT/plain.sh")))
 			t.claim("not before another command", all(loads("sh ROOT/gone.sh; echo more"), loads("sh ROOT/gone.sh | head -1")))
 		},
+		constraints.InlineShellIsVerbatim: func(t *trial) {
+			s := t.shared()
+			loads := func(body, arguments string) observation { return s.callFile(skillPath, body, arguments).succeeds() }
+			const bare, quoted = "!`echo $ARGUMENTS`", "!`echo \"$ARGUMENTS\"`"
+			t.control("plain words pass", all(loads(bare, "a b"), loads(quoted, "a b")))
+			t.claim("an apostrophe", not(loads(bare, "it's")))
+			t.claim("a quote between quotes", not(loads(quoted, `a 5" nail`)))
+			t.claim("a here-document takes both", loads("```!\ncat <<'END'\n$ARGUMENTS\nEND\n```", `it's a 5" nail`))
+			t.claim("nothing fills in a blank", s.renders("!`echo [some-files]`", "[some-files]"))
+		},
 		constraints.InlineShellFailureEnds: func(t *trial) {
 			s := t.shared()
 			t.control("a failure that is caught loads", s.loadsWith("ls no-such-file 2>/dev/null || true"))
@@ -134,6 +144,8 @@ func placeholderExperiments() experimentSet {
 			const braced, kept = "${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT $CLAUDE_SKILL_DIR ${ARGUMENTS} ${CLAUDE_PLUGIN_DIR}"
 			t.claim("filled in with braces", all(not(s.renders(braced, braced)), not(s.renders("${CLAUDE_SKILL_DIR}", "${CLAUDE_SKILL_DIR}"))))
 			t.claim("other forms stay", s.renders(kept, kept))
+			const modified = "${CLAUDE_PLUGIN_ROOT:-a} ${CLAUDE_PLUGIN_ROOT:+a} ${CLAUDE_PLUGIN_ROOT:?} ${CLAUDE_SKILL_DIR:-a}"
+			t.claim("so do those with a fallback", s.renders(modified, modified))
 			t.claim("no plugin's folder in a project", keptInProject(t, braced))
 			inCommand := t.unique("text") + " ${CLAUDE_SKILL_DIR}"
 			t.claim("no skill's folder in a command", all(s.callFile("commands/NAME.md", inCommand, "").succeeds(), s.main.receives(inCommand)))

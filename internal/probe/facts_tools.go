@@ -75,6 +75,12 @@ func mcpExperiments() experimentSet {
 			t.control("a project's agent gets its server", s.projectAgent(name, definition(name, field(inProject))).gets(toolOf(inProject)))
 			t.claim("a plugin's agent does not", not(s.subagent(field(inPlugin)).sees(inPlugin+"__"+mcpTool)))
 		},
+		constraints.DeniesWholeServer: func(t *trial) {
+			s := t.withProjectServer()
+			for _, entry := range []string{"mcp__" + projectServer, "mcp__" + projectServer + "__*"} {
+				t.claim(entry, not(s.subagent("disallowedTools: "+entry).gets(toolOf(projectServer))))
+			}
+		},
 		constraints.ServerWildcard: func(t *trial) {
 			s := t.withProjectServer()
 			for _, entry := range []string{"mcp__" + projectServer, "mcp__" + projectServer + "__*"} {
@@ -97,6 +103,11 @@ func toolExperiments() experimentSet {
 			s := limited(t)
 			t.claim("no list", s.subagent().getsEverything())
 			t.claim("allowed-tools", s.subagent("allowed-tools: Read").getsEverything())
+		},
+		constraints.UnlistedToolWithheld: func(t *trial) {
+			s := t.shared()
+			t.control("a listed Bash is offered", s.subagent("tools: Read, Bash").gets("Bash"))
+			t.claim("an unlisted one is not", not(s.subagent("tools: Read, Grep, Glob").gets("Bash")))
 		},
 		constraints.UnknownToolDropped: func(t *trial) {
 			agent := limited(t).subagent("tools: Read, NoSuchTool")

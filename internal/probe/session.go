@@ -22,6 +22,8 @@ type session struct {
 	// kit is the plugin for agents and skills that need none of their own.
 	kit   *plugin
 	flags []string
+	// typed, if set, is a slash command that the user's prompt starts with.
+	typed string
 	// command, if set, is a subcommand to run in place of a conversation.
 	command []string
 	// setUp are subcommands to run first.
@@ -70,7 +72,7 @@ func (s *session) run(ctx context.Context, claude string) error {
 		}
 	}
 
-	prompt := `{"type": "user", "message": {"role": "user", "content": ` + quote(s.main.marker) + "}}\n"
+	prompt := `{"type": "user", "message": {"role": "user", "content": ` + quote(strings.TrimSpace(s.typed+" "+s.main.marker)) + "}}\n"
 	result, err := s.box.Run(ctx, prompt, s.arguments()...)
 	api.Close()
 	requests := api.Requests() // This also waits for a script that is still running.

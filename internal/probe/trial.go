@@ -23,7 +23,7 @@ func experiments() experimentSet {
 		headerExperiments(), definitionExperiments(), hookExperiments(), manifestExperiments(),
 		inlineShellExperiments(), placeholderExperiments(), skillListExperiments(),
 		programExperiments(), startExperiments(), manifestKeyExperiments(), serverExperiments(), settingsExperiments(),
-		languageServerExperiments(),
+		languageServerExperiments(), permissionExperiments(), typedExperiments(), optionExperiments(),
 	} {
 		maps.Copy(all, set)
 	}

@@ -1,0 +1,83 @@
+package constraints
+
+import (
+	"slices"
+	"strings"
+
+	"hubspoke/constraints/prose"
+	"hubspoke/internal/claude"
+	"hubspoke/internal/text/diag"
+	"hubspoke/internal/text/lazy"
+)
+
+var noShell = newRule("C8/no-shell", diag.Warning, UnlistedToolWithheld)
+
+var (
+	// orderToRun matches a sentence, up to a command's backtick, that tells its reader to run the command.
+	orderToRun = lazy.Regexp(`(?i)^((first|then|next|finally|always|by default|unless [^,]+),? )?(run|execute):? $`)
+	// orderToLook matches one that sends its reader to the command's output.
+	orderToLook = lazy.Regexp(`(?i)^((first|then|next|always|by default|unless [^,]+),? )?` +
+		`(use|(review|look at|inspect|check|get|read|examine|find|identify) [^,;:()]*\b(from|with|via|using|by running)) $`)
+)
+
+// checkOrderedCommands reports an agent that is plainly told to run a command, and has no way to.
+func checkOrderedCommands(p *pass, b *body) {
+	if b.Tools.Grants("Bash") || mayRunOtherwise(b.Tools) {
+		return
+	}
+	for at := range occurrences(b.Body, " `") {
+		start := at + len(" `")
+		command, _, closed := strings.Cut(b.Body[start:min(start+maxContext, len(b.Body))], "`")
+		program, arguments, _ := strings.Cut(command, " ")
+		if !closed || !slices.Contains(shellPrograms, program) {
+			continue
+		}
+		span := claude.Span{Start: at + 1, End: start + len(command) + 1}
+		before, rest := b.around(span)
+		subcommand, _, _ := strings.Cut(arguments, " ")
+		showsChanges := program == "git" && slices.Contains([]string{"diff", "log", "show", "status", "blame"}, subcommand)
+		sentence := lastSentence(before)
+		if !orderToRun().MatchString(sentence) && (!showsChanges || !orderToLook().MatchString(sentence)) {
+			continue
+		}
+		rest, _, _ = strings.Cut(rest, ". ")
+		if b.isFenced(at) || b.isIllustration(span) || b.isForOthers(span, before+rest) {
+			continue
+		}
+		p.report(noShell, b.at(span), "agent %q is told to run %s, but has no Bash", b.Name, b.text(span)).
+			fix("add Bash to its tools, or have its caller pass it the output").on(p.Holds(UnlistedToolWithheld))
+		return
+	}
+}
+
+var shellPrograms = []string{
+	"git", "gh", "npm", "npx", "pnpm", "yarn", "bun", "node", "python", "python3", "pytest", "uv", "go", "cargo", "make", "mvn", "dotnet",
+	"bash", "sh", "docker", "kubectl", "terraform", "curl", "ruff", "eslint", "tsc",
+}
+
+// mayRunOtherwise reports whether some tool may stand in for Bash. So may a misspelt one, which has a finding of its own.
+func mayRunOtherwise(tools claude.Tools) bool {
+	return tools.Inherits() || len(tools.Listed) == 0 || slices.ContainsFunc(tools.Listed, func(entry string) bool {
+		tool := claude.ToolOf(entry)
+		return slices.Contains([]string{"Agent", "PowerShell", "Monitor"}, tool) || !claude.IsBuiltInTool(tool) && claude.Successor(tool) == ""
+	})
+}
+
+// lastSentence returns the end of a line from where its last sentence starts, past the marks of a list and any bold title.
+func lastSentence(line string) string {
+	line = strings.TrimLeft(strings.ReplaceAll(line, "**", ""), " \t-*0123456789.)")
+	for _, end := range []string{". ", ": "} {
+		if at := strings.LastIndex(strings.TrimSuffix(line, ": "), end); at >= 0 {
+			line = line[at+len(end):]
+		}
+	}
+	return line
+}
+
+// isForOthers reports whether an order may be advice that the agent passes on, or one that it is known not to be able to follow.
+func (b *body) isForOthers(span claude.Span, line string) bool {
+	heading := strings.ToLower(b.headingAbove(span.Start))
+	return prose.ContainsAny(strings.ToLower(line), "user", "suggest", "recommend", "available", "if you", "provided", "caller", `"`) ||
+		prose.ContainsAny(heading, "output", "report", "recommend", "next step", "template", "format", "example", "fix", "user") ||
+		prose.ContainsAny(strings.ToLower(b.Body), "no bash", "not have bash", "no shell", "cannot run", "can't run", "cannot execute")
+}
