@@ -16,8 +16,9 @@ type Finding struct {
 	Versions versions.Set `json:"versions"`
 	// Subject tells the finding from others of its rule in the same file, and stays the same when lines move.
 	Subject string `json:"-"`
-	// Drops are the versions that load nothing from the file because of it.
-	Drops versions.Set `json:"-"`
+	// Drops are the versions that load nothing from the file Dropped because of it.
+	Drops   versions.Set `json:"-"`
+	Dropped string       `json:"-"`
 	// StopsBuild reports that a library cannot be built because of it.
 	StopsBuild bool `json:"-"`
 	// repeated says that a later place has been added. The fix stays that of the first, which the finding shows.
@@ -60,8 +61,10 @@ func (f *Finding) about(subject string) *Finding {
 	return f
 }
 
-func (f *Finding) dropping(set versions.Set) *Finding {
-	f.Drops = set
+func (f *Finding) dropping(set versions.Set) *Finding { return f.droppingFile(f.File, set) }
+
+func (f *Finding) droppingFile(file string, set versions.Set) *Finding {
+	f.Dropped, f.Drops = file, set
 	return f
 }
 

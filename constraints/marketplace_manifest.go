@@ -28,7 +28,7 @@ func checkEntry(p *pass) {
 	if strict := entry.Get("strict"); len(parts) > 0 && strict != nil && strict.Kind == yamltree.Bool && !claude.IsTrue(strict) {
 		p.report(conflictingEntry, strict.Range(),
 			`plugin %q does not load once installed: it has a plugin.json, and its entry lists %s with "strict": false`, name, list(parts)).
-			fix(`remove "strict"`).on(p.Holds(LooseEntryConflicts)).about(name)
+			fix(`remove "strict"`).on(p.Holds(LooseEntryConflicts)).droppingFile(manifest.Name, p.Holds(LooseEntryConflicts)).about(name)
 	}
 	listed, own := entry.Get("version"), manifest.Get("version")
 	if claude.Text(listed) == "" || claude.Text(own) == "" || listed.Text == own.Text {

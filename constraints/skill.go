@@ -52,7 +52,7 @@ func checkBuiltInNames(p *pass) {
 			continue
 		}
 		severity := diag.Note
-		if claude.IsCoreCommand(name) {
+		if claude.IsCoreCommand(name) && p.root.Kind == claude.Project {
 			severity = diag.Warning
 		}
 		if first[severity] != nil {

@@ -159,7 +159,7 @@ func (in inspector) add(graph *constraints.Graph, show func(string) (string, boo
 	}
 	for _, finding := range constraints.Check(graph, in.table, func(string) versions.Set { return versions.Only(in.Version) }) {
 		if finding.Drops.Contains(in.Version) {
-			notLoaded(finding.File, finding.Message)
+			notLoaded(finding.Dropped, finding.Message)
 		}
 	}
 	visible := func(file string) (string, bool) {

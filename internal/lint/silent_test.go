@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // lintEach lints the files that filesFor returns for each text, and expects a finding of the rule for just the faulty texts.
@@ -131,6 +132,7 @@ func TestNamesOfBuiltInCommands(t *testing.T) {
 		"a project's":      {files{".claude/commands/help.md": "A", ".claude/commands/status.md": "B"}, hides},
 		"in a subfolder":   {files{".claude/commands/team/help.md": "A"}, ""},
 		"a built-in skill": {files{".claude/commands/review.md": "A"}, ""},
+		"a plugin's name":  {files{"commands/help.md": skill("name: help", "")}, ""},
 		"with a prefix":    {files{"commands/help.md": skill("", "")}, ""},
 	})
 }
@@ -165,6 +167,13 @@ func TestEntriesBesideAManifest(t *testing.T) {
 	lintEach(t, "error marketplace/conflicting-entry", []string{`"strict": false, "commands": "./commands"`},
 		[]string{`"strict": false`, `"strict": true, "commands": "./commands"`}, market)
 	lintEach(t, "warning marketplace/ignored-version", []string{`"version": "1.10.0"`}, []string{`"version": "1.9.0"`}, market)
+
+	inFolder(t, market(`"strict": false, "commands": "./commands"`))
+	inspection, err := Inspect(nil, 0, "")
+	require.NoError(t, err)
+	assert.Empty(t, inspection.Skills)
+	require.Len(t, inspection.NotLoaded, 1)
+	assert.Equal(t, manifestPath, inspection.NotLoaded[0].File)
 }
 
 func TestAWholeServerInDisallowedTools(t *testing.T) {
