@@ -11,11 +11,12 @@ import (
 	"hubspoke/internal/text/yamltree"
 )
 
-// mendAgentFolder returns the edits for a folder in a manifest's agents. The usual folder loads once the key is gone, and
+// mendAgentFolder returns the edits for a folder under agents. The usual folder loads once the manifest's key is gone, and
 // any other gives way to its files.
 func (p *pass) mendAgentFolder(value *yamltree.Node) []diag.Edit {
 	dir, declared := path.Join(p.root.Dir, value.Text), p.root.Declared("agents")
-	if dir == path.Join(p.root.Dir, "agents") && len(declared) == 1 {
+	inManifest := p.root.Manifest != nil && value.Source == p.root.Manifest.Source
+	if inManifest && dir == path.Join(p.root.Dir, "agents") && len(declared) == 1 {
 		return removal(p.root.Manifest.Value, value)
 	}
 	// Each folder costs a look at every agent, and no real manifest has more.
@@ -36,7 +37,7 @@ func (p *pass) mendAgentFolder(value *yamltree.Node) []diag.Edit {
 		return nil
 	}
 	at, text := value.Range(), strings.Join(files, ", ")
-	if p.root.Manifest.Get("agents") == value {
+	if p.root.Manifest.Get("agents") == value || p.root.Entry.Get("agents") == value {
 		text = "[" + text + "]"
 	}
 	return []diag.Edit{{Start: value.Source.Offset(at.Position), End: value.Source.Offset(at.End()), Text: text}}

@@ -17,25 +17,31 @@ var (
 
 func checkC3(p *pass) {
 	for node := range p.all() {
-		unknown := map[string]*Finding{}
-		for _, order := range slices.Concat(node.Orders, node.optional) {
-			for _, name := range order.Names {
-				switch own := p.ownAgent(p.root, name.Text); {
-				case p.Agent(p.root, name.Text) != nil:
-				case builtIn(name.Text):
-					checkForkType(p, node, name, unknown)
-				case own != nil && name.Typed:
-					reportBareName(p, node, name, own)
-				case own != nil:
-					// In prose, the model finds the full name in its list of agents.
-				case unknown[name.Text] != nil:
-					unknown[name.Text].see(atMention(node, name), "also here")
-				default:
-					unknown[name.Text] = reportUnknownAgent(p, node, order, name)
-				}
+		checkNames(p, node, slices.Concat(node.Orders, node.optional), true)
+		checkAgentTypes(p, node)
+	}
+	checkIncluded(p)
+}
+
+// checkNames checks the agents that a text's orders name. Unless the text is followed, a name that is unknown may be a sample.
+func checkNames(p *pass, node *Node, orders []prose.Order, followed bool) {
+	unknown := map[string]*Finding{}
+	for _, order := range orders {
+		for _, name := range order.Names {
+			switch own := p.ownAgent(p.root, name.Text); {
+			case p.Agent(p.root, name.Text) != nil:
+			case builtIn(name.Text):
+				checkForkType(p, node, name, unknown)
+			case own != nil && name.Typed:
+				reportBareName(p, node, name, own)
+			case own != nil:
+				// In prose, the model finds the full name in its list of agents.
+			case unknown[name.Text] != nil:
+				unknown[name.Text].see(atMention(node, name), "also here")
+			case followed || strings.HasPrefix(name.Text, p.root.Name+":"):
+				unknown[name.Text] = reportUnknownAgent(p, node, order, name)
 			}
 		}
-		checkAgentTypes(p, node)
 	}
 }
 

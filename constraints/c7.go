@@ -20,6 +20,7 @@ var (
 )
 
 func checkC7(p *pass) {
+	checkMisspeltServers(p)
 	for agent := range p.agents() {
 		if agent.Header.Get("mcpServers") != nil && p.root.Kind == claude.Plugin {
 			p.report(ignoredServers, atField(agent, "mcpServers"), "mcpServers is ignored in a plugin's agent").

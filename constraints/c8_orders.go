@@ -1,6 +1,7 @@
 package constraints
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -10,7 +11,10 @@ import (
 	"hubspoke/internal/text/lazy"
 )
 
-var noShell = newRule("C8/no-shell", diag.Warning, UnlistedToolWithheld)
+var (
+	noShell = newRule("C8/no-shell", diag.Warning, UnlistedToolWithheld)
+	noWrite = newRule("C8/no-write", diag.Warning, UnlistedToolWithheld)
+)
 
 var (
 	// orderToRun matches a sentence, up to a command's backtick, that tells its reader to run the command.
@@ -46,6 +50,42 @@ func checkOrderedCommands(p *pass, b *body) {
 		}
 		p.report(noShell, b.at(span), "agent %q is told to run %s, but has no Bash", b.Name, b.text(span)).
 			fix("add Bash to its tools, or have its caller pass it the output").on(p.Holds(UnlistedToolWithheld))
+		return
+	}
+}
+
+// orderToWrite matches a sentence, up to a path's backtick, that tells its reader to make the file.
+var orderToWrite = lazy.Regexp(`(?i)^((first|then|next|finally|always),? )?((create|write)( (a|the)( new)? file( at)?)?|` +
+	`(write|save) [\w' -]{0,40}\b(to|in|into|as|at)):? $`)
+
+// checkOrderedFiles reports an agent that is plainly told to write a file, and has no tool for that.
+func checkOrderedFiles(p *pass, b *body) {
+	if b.Tools.Grants("Write") || b.Tools.Grants("Edit") || mayRunOtherwise(b.Tools) {
+		return
+	}
+	for at := range occurrences(b.Body, " `") {
+		start := at + len(" `")
+		file, _, closed := strings.Cut(b.Body[start:min(start+maxContext, len(b.Body))], "`")
+		isDocument := slices.Contains([]string{".md", ".json", ".txt", ".yaml", ".html", ".csv"}, path.Ext(file))
+		if !closed || !isDocument || strings.Contains(file, " ") {
+			continue
+		}
+		span := claude.Span{Start: at + 1, End: start + len(file) + 1}
+		before, rest := b.around(span)
+		if !orderToWrite().MatchString(lastSentence(before)) || b.isFenced(at) || b.isIllustration(span) ||
+			prose.ContainsAny(strings.ToLower(before+rest), "user", "suggest", "recommend", "available", "if you", "caller", "bash", `"`) ||
+			prose.ContainsAny(strings.ToLower(b.headingAbove(at)), "recommend", "next step", "template", "example", "fix", "user") {
+			continue
+		}
+		hasShell := b.Tools.Grants("Bash")
+		if hasShell && prose.ContainsAny(strings.ToLower(b.Body), "cat >", "cat <<", "heredoc", "tee ", "redirect", "via bash", "with bash") {
+			return
+		}
+		finding := p.report(noWrite, b.at(span), "agent %q is told to write %s, but has no Write", b.Name, b.text(span)).
+			fix("add Write to its tools, or have it return the text to its caller").on(p.Holds(UnlistedToolWithheld))
+		if hasShell {
+			finding.Message += ", so it has to pass the text through the shell"
+		}
 		return
 	}
 }

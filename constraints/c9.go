@@ -14,7 +14,7 @@ import (
 
 var (
 	stopReminder = newRule("C9/reminder", diag.Warning)
-	endlessBlock = newRule("C9/endless-block", diag.Error, StopBlockRepeats, StopContextContinues)
+	endlessBlock = newRule("C9/endless-block", diag.Error, StopBlockRepeats, StopContextContinues, StopPromptRepeats)
 )
 
 // reminder matches a request for a wrap-up or a review, and not a report that one is done.
@@ -42,7 +42,8 @@ func checkC9(p *pass) {
 			if command := hook.Handler.Get("command"); command != nil {
 				at, behaviour = command, p.place().Read(commandLine(hook.Handler))
 			}
-			endless := !claude.IsTrue(hook.Handler.Get("async")) && checkBlocking(p, at, behaviour)
+			endless := !claude.IsTrue(hook.Handler.Get("async")) && checkBlocking(p, hook.Event, at, behaviour) ||
+				at != nil && at == hook.Handler.Get("prompt") && checkEndlessPrompt(p, at)
 			if !endless && hook.Event == "Stop" && (set.Owner == nil || set.Owner.Kind != claude.Agent) {
 				checkReminder(p, hook.Handler, behaviour)
 			}
@@ -64,7 +65,7 @@ func commandLine(handler *yamltree.Node) string {
 	return strings.Join(words, " ")
 }
 
-func checkBlocking(p *pass, at *yamltree.Node, behaviour hookscript.Behaviour) (reported bool) {
+func checkBlocking(p *pass, event string, at *yamltree.Node, behaviour hookscript.Behaviour) (reported bool) {
 	report := func(fact FactID, message string, places []hookscript.Line) *Finding {
 		finding := p.report(endlessBlock, at.Range(), "%s", message).
 			fix("read the hook's input, and exit 0 when stop_hook_active is true").on(p.Holds(fact)).about(at.Text)
@@ -72,6 +73,12 @@ func checkBlocking(p *pass, at *yamltree.Node, behaviour hookscript.Behaviour) (
 			p.seeScript(finding, line, "it blocks here")
 		}
 		return finding
+	}
+	var contexts []hookscript.Line
+	for _, object := range behaviour.Prints {
+		if object.Has("hookSpecificOutput.additionalContext") && object.Fields["hookSpecificOutput.hookEventName"] == event {
+			contexts = append(contexts, object.Line)
+		}
 	}
 	var finding *Finding
 	switch understood := !behaviour.Stateful && !behaviour.Shared; {
@@ -87,6 +94,10 @@ func checkBlocking(p *pass, at *yamltree.Node, behaviour hookscript.Behaviour) (
 	case behaviour.AddsContext:
 		finding = report(StopContextContinues,
 			"this hook continues the turn with additionalContext at every stop, and never looks at stop_hook_active", behaviour.Blocks)
+	case len(contexts) > 0 && understood:
+		finding = report(StopContextContinues,
+			"this hook continues the turn each time that it gives additionalContext, and never looks at stop_hook_active", contexts).
+			as(diag.Warning)
 	case len(behaviour.Failures) > 0 && understood:
 		finding = report(StopBlockRepeats,
 			"this hook blocks when it cannot do its work, and never looks at stop_hook_active, so it would then block every stop",

@@ -41,6 +41,7 @@ const (
 	ToolPatternIgnored        FactID = "tool-pattern-ignored"
 	StopBlockRepeats          FactID = "stop-block-repeats"
 	StopContextContinues      FactID = "stop-context-continues"
+	StopPromptRepeats         FactID = "stop-prompt-repeats"
 	LostHeaderGrantsAll       FactID = "lost-header-grants-all"
 	HeaderEndsAtDashes        FactID = "header-ends-at-dashes"
 	SkipsBOM                  FactID = "skips-bom"
@@ -197,7 +198,7 @@ func Facts() Table {
 		},
 		{
 			ID: UnlistedToolWithheld, Topic: "C8", Holds: always, Measured: releases(150, 217, 358),
-			Statement: "An agent whose `tools` leave out Bash cannot run a command.",
+			Statement: "An agent whose `tools` leave out Bash or Write does not get that tool.",
 		},
 		{
 			ID: UnknownToolDropped, Topic: "C8", Holds: always, Measured: sampled,
@@ -222,6 +223,10 @@ func Facts() Table {
 		{
 			ID: StopContextContinues, Topic: "C9", Holds: from(163), Measured: bisected, Changelog: releases(163),
 			Statement: "A Stop hook's `hookSpecificOutput.additionalContext` continues the turn as a block does.",
+		},
+		{
+			ID: StopPromptRepeats, Topic: "C9", Holds: always, Measured: releases(150, 217, 358),
+			Statement: "A Stop hook of type `prompt` continues the turn each time that its judge answers `\"ok\": false`.",
 		},
 		{
 			ID: LostHeaderGrantsAll, Topic: "header", Holds: always, Measured: sampled,

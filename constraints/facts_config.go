@@ -18,6 +18,7 @@ const (
 	MisplacedFilesIgnored FactID = "misplaced-files-ignored"
 
 	SkillsPathIsFolder         FactID = "skills-path-is-folder"
+	SkillsFileIsError          FactID = "skills-file-is-error"
 	BadLanguageServerLosesFile FactID = "bad-language-server-loses-file"
 	RuleNeverMatches           FactID = "rule-never-matches"
 	FetchRuleNeedsDomain       FactID = "fetch-rule-needs-domain"
@@ -30,6 +31,12 @@ const (
 	TopManifestIgnored         FactID = "top-manifest-ignored"
 	ServerFindsNoModule        FactID = "server-finds-no-module"
 	EditorVariablesKept        FactID = "editor-variables-kept"
+	ServerNeedsOption          FactID = "server-needs-option"
+	DisablingNeedsExactName    FactID = "disabling-needs-exact-name"
+	InstallRunsNoBuild         FactID = "install-runs-no-build"
+	LanguageServerFileIsFixed  FactID = "language-server-file-is-fixed"
+	SourceNeedsKind            FactID = "source-needs-kind"
+	EntryTypedAsManifest       FactID = "entry-typed-as-manifest"
 )
 
 func configFacts() []Fact {
@@ -52,6 +59,10 @@ func configFacts() []Fact {
 		{
 			ID: SkillsPathIsFolder, Topic: "manifest", Holds: always, Measured: pinned,
 			Statement: "A path under `skills` that names a file loads no skill, even if it is the `SKILL.md` at the plugin's top.",
+		},
+		{
+			ID: SkillsFileIsError, Topic: "manifest", Holds: always, Measured: pinned,
+			Statement: "A path under `skills` that names a `SKILL.md` in the `skills` folder marks the plugin as loaded with errors.",
 		},
 		{
 			ID: BadLanguageServerLosesFile, Topic: "manifest", Holds: always, Measured: pinned,
@@ -98,6 +109,32 @@ func configFacts() []Fact {
 		{
 			ID: InstallCopiesFolder, Topic: "mcp", Holds: always, Measured: tried,
 			Statement: "Installing a plugin copies its own folder, and nothing that lies beside it.",
+		},
+		{
+			ID: InstallRunsNoBuild, Topic: "mcp", Holds: always, Measured: pinned,
+			Statement: "Installing a plugin does not run the `build` script of its `package.json`.",
+		},
+		{
+			ID: ServerNeedsOption, Topic: "mcp", Holds: always, Measured: pinned,
+			Statement: "A plugin's server does not start if it uses an option that `userConfig` lacks. " +
+				"With no `userConfig` at all, it gets the placeholder as it stands.",
+		},
+		{
+			ID: DisablingNeedsExactName, Topic: "mcp", Holds: always, Measured: pinned,
+			Statement: "A name in `disabledMcpjsonServers` does nothing in another case, with `_` for `-`, or after `mcp__`.",
+		},
+		{
+			ID: LanguageServerFileIsFixed, Topic: "settings", Holds: always, Measured: pinned,
+			Statement: "Language servers are not read from `lsp.json`, or from a file in `.claude-plugin`.",
+		},
+		{
+			ID: SourceNeedsKind, Topic: "marketplace", Holds: always, Measured: pinned,
+			Statement: "A plugin cannot be installed if its source is an object without `source`, is of a kind such as `git` or `local`, " +
+				"or lacks the `repo`, `url`, `path` or `package` that its kind needs.",
+		},
+		{
+			ID: EntryTypedAsManifest, Topic: "marketplace", Holds: always, Measured: pinned,
+			Statement: "A path or a part that would lose a manifest's plugin does the same in a marketplace's entry.",
 		},
 		{
 			ID: BadSettingLosesFile, Topic: "settings", Holds: always, Measured: tried,

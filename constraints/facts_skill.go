@@ -26,6 +26,9 @@ const (
 	InstalledUnderVersion  FactID = "installed-under-version"
 	InlineShellIsVerbatim  FactID = "inline-shell-is-verbatim"
 	UnsetOptionKept        FactID = "unset-option-kept"
+	RuleSeesQuotes         FactID = "rule-sees-quotes"
+	ScriptsLackFolders     FactID = "scripts-lack-folders"
+	TopSkillHidesOthers    FactID = "top-skill-hides-others"
 
 	ProjectSkillReplacesCommand FactID = "project-skill-replaces-command"
 	PluginSkillReplacesCommand  FactID = "plugin-skill-replaces-command"
@@ -56,6 +59,11 @@ func skillBodyFacts() []Fact {
 			"unless they stand in a quoted here-document. Nothing fills in a blank such as `[files]`."),
 		pinned(UnsetOptionKept, "`${user_config.KEY}` stays as it is in a skill or an agent if the option has no value or is not declared. "+
 			"A sensitive option is replaced by a notice."),
+		pinned(RuleSeesQuotes, "A rule approves an inline command only if both have their quotes in the same places. "+
+			"Only the program's own name may be quoted in the command and bare in the rule."),
+		pinned(ScriptsLackFolders, "A script that the model or an inline command starts has none of `CLAUDE_PLUGIN_ROOT`, "+
+			"`CLAUDE_PLUGIN_DATA`, `CLAUDE_SKILL_DIR` and `CLAUDE_PROJECT_DIR` in its environment."),
+		pinned(TopSkillHidesOthers, "If a plugin has `skills/SKILL.md`, a skill in a folder beside it loads only if the manifest lists it."),
 		always(InlineShellRuns, "A skill's inline command, which is `!` and backticks after a space or a fence opened with `!`, "+
 			"runs as the skill loads, even inside another fence."),
 		always(InlineShellNeedsRule, "An inline command that does more than read, and that no rule approves, ends the skill. Nobody is asked."),

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,7 +15,7 @@ import (
 )
 
 var (
-	missingScript   = newRule("hooks/missing-script", diag.Error, InstallCopiesFolder, InstalledUnderVersion)
+	missingScript   = newRule("hooks/missing-script", diag.Error, InstallCopiesFolder, InstalledUnderVersion, InstallRunsNoBuild)
 	notExecutable   = newRule("hooks/not-executable", diag.Warning)
 	hookCannotStart = newRule("hooks/cannot-start", diag.Error, HookCannotStart, ShellRefusesOptions, SyntaxErrorBlocks, HookShellIsSh)
 	unquotedPath    = newRule("hooks/unquoted-path", diag.Warning, HookPathSplits)
@@ -184,6 +185,9 @@ func (h program) checkScript(script hookscript.Script) *Finding {
 	case h.Tree.Missing(script.Path) && !script.Optional && !script.Prepared && !h.Tree.Ignored(script.Path, false):
 		return h.reportOnce(missingScript, name, h.command.Range(), "this hook runs %s, which does not exist", name).
 			fix("add the script, or correct its path").errorIf(!isBuilt(name))
+	case !script.Optional && !script.Prepared && h.isNeverBuilt(script.Path, h.line):
+		return h.reportOnce(missingScript, "unbuilt", h.command.Range(), "this hook runs %s, %s", name, notShipped).
+			fix(shipBuilt).as(diag.Warning).on(h.Holds(InstallRunsNoBuild))
 	case !script.Optional && h.outsidePlugin(script.Path):
 		return h.reportOnce(missingScript, "outside", h.command.Range(), "this hook runs %s, %s", name, notInstalled).
 			fix("move it into the plugin").as(diag.Warning).on(h.Holds(InstallCopiesFolder))
@@ -198,15 +202,28 @@ func (h program) checkScript(script hookscript.Script) *Finding {
 }
 
 func (h program) checkImports(script hookscript.Script) {
+	name := strings.TrimPrefix(script.Path, h.root.Dir+"/")
 	lost, found := h.findLostImport(script)
-	if !found || h.place().Read(h.line).Mentions("NODE_PATH", "NODE_OPTIONS") {
+	if !found {
+		if bad, found := h.place().BadImport(script); found && !h.place().Read(h.line).Mentions("PYTHONPATH", "NODE_OPTIONS") &&
+			!h.setsVariable("PYTHONPATH") {
+			finding := h.reportOnce(hookCannotStart, name, h.command.Range(), "this hook cannot run %s: %s", name, bad.Problem)
+			h.seeScript(finding.fix(bad.Fix), bad.At, "imported here")
+		}
 		return
 	}
-	name := strings.TrimPrefix(script.Path, h.root.Dir+"/")
+	if h.place().Read(h.line).Mentions("NODE_PATH", "NODE_OPTIONS") {
+		return
+	}
 	finding := h.reportOnce(missingScript, "import "+lost.at.Text, h.command.Range(), "this hook runs %s, %s", name, lost.problem)
 	if finding.Fix == "" {
 		h.seeScript(finding.fix(lost.fix).as(diag.Warning).on(lost.versions), lost.at, "imported here")
 	}
+}
+
+// setsVariable reports whether a project's settings give every hook a variable.
+func (p *pass) setsVariable(name string) bool {
+	return slices.ContainsFunc(p.root.Settings("env"), func(env *yamltree.Node) bool { return env.Get(name) != nil })
 }
 
 const notInstalled = "which lies outside the plugin, so an installed copy does not have it"

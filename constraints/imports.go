@@ -42,15 +42,19 @@ func (p *pass) findLostImport(script hookscript.Script) (lost lostImport, found 
 	}, found && !p.mayInstallPackages()
 }
 
+// isListedFrom reports whether some marketplace takes the plugin from a source that passes a test.
+func (p *pass) isListedFrom(test func(source *yamltree.Node) bool) bool {
+	return slices.ContainsFunc(p.Markets, func(market *claude.Config) bool {
+		return slices.ContainsFunc(claude.OneOrMany(market.Get("plugins")), func(entry *yamltree.Node) bool {
+			return claude.Text(entry.Get("name")) == p.root.Name && test(entry.Get("source"))
+		})
+	})
+}
+
 // mayInstallPackages reports whether a hook or a definition may install packages, or the plugin itself comes from npm.
 func (p *pass) mayInstallPackages() bool {
-	fromNPM := func(entry *yamltree.Node) bool {
-		return claude.Text(entry.Get("name")) == p.root.Name && claude.Text(entry.Get("source").Get("source")) == "npm"
-	}
-	for _, market := range p.Markets {
-		if slices.ContainsFunc(claude.OneOrMany(market.Get("plugins")), fromNPM) {
-			return true
-		}
+	if p.isListedFrom(func(source *yamltree.Node) bool { return claude.Text(source.Get("source")) == "npm" }) {
+		return true
 	}
 	for node := range p.all() {
 		if strings.Contains(node.Body, "CLAUDE_PLUGIN_") && prose.ContainsAny(node.Body, "npm i", "npm ci", "bun install", "yarn install") {

@@ -24,6 +24,7 @@ func checkLanguageServers(p *pass) {
 			files = append(files, file)
 		}
 	}
+	checkUnreadLanguageServers(p)
 	for _, file := range files {
 		if !p.Tree.Lists(path.Dir(file), path.Base(file)) {
 			continue
@@ -37,6 +38,24 @@ func checkLanguageServers(p *pass) {
 			lost := p.Holds(BadLanguageServerLosesFile)
 			p.report(badLanguageServers, misfits[0].At.Range(), "no language server in this file loads: %s", misfits[0].Problem).
 				fix(misfits[0].Fix).on(lost).dropping(lost).about(misfits[0].Problem).seeMisfits(misfits[1:])
+		}
+	}
+}
+
+// checkUnreadLanguageServers reports language servers that a plugin has only in a file of another name or place.
+func checkUnreadLanguageServers(p *pass) {
+	if p.Tree.Lists(p.root.Dir, ".lsp.json") || len(p.root.Declared("lspServers")) > 0 {
+		return
+	}
+	for _, name := range []string{"lsp.json", ".claude-plugin/lsp.json", ".claude-plugin/.lsp.json"} {
+		file := path.Join(p.root.Dir, name)
+		if !p.hasFile(file) || p.isCopyOrForeign("lspServers", file) {
+			continue
+		}
+		if config := p.Tree.ReadConfig(file, languageServersRole); config != nil && config.Value != nil && len(config.Value.Pairs) > 0 {
+			p.report(unreadFile, config.Value.Range(), "Claude Code does not read %s", name).
+				fix(`put the servers at the top of .lsp.json, beside .claude-plugin, each with "command" and "extensionToLanguage"`).
+				on(p.Holds(LanguageServerFileIsFixed))
 		}
 	}
 }

@@ -16,7 +16,7 @@ var (
 	invalidManifest = newRule("manifest/invalid", diag.Error,
 		BadManifestLosesPlugin, StrictManifest, InlineHooksLosePlugin, DotPathLosesPlugin,
 		ManifestKeysTyped, DefaultEnabledTyped, UserConfigOptions)
-	missingPath     = newRule("manifest/missing-path", diag.Error, SkillsPathIsFolder, MissingPathIsError)
+	missingPath     = newRule("manifest/missing-path", diag.Error, SkillsPathIsFolder, SkillsFileIsError, MissingPathIsError)
 	unlistedAgent   = newRule("manifest/unlisted-agent", diag.Warning, AgentsListReplaces)
 	unlistedCommand = newRule("manifest/unlisted-command", diag.Warning, CommandsListReplaces)
 	unreadManifest  = newRule("manifest/misplaced", diag.Warning, TopManifestIgnored)
@@ -38,6 +38,9 @@ func checkManifest(p *pass) {
 		}
 	}
 	checkManifestPlace(p)
+	if p.root.Entry != nil {
+		checkPartKeys(p, p.root.Entry)
+	}
 	manifest := p.root.Manifest
 	if manifest == nil || manifest.Value == nil {
 		return
@@ -110,8 +113,16 @@ func checkMisplacedFolders(p *pass, manifest *claude.Config) {
 	}
 }
 
-// invalid reports a mistake for which the given versions refuse the whole plugin.
+// invalid reports a mistake in the manifest or the marketplace's entry for which the given versions refuse the whole plugin.
 func (p *pass) invalid(at *yamltree.Node, set versions.Set, problem, fix string) *Finding {
+	if p.root.Entry != nil && at.Source == p.root.Entry.Source {
+		finding := p.report(badEntry, at.Range(), "plugin %q cannot be installed: %s", claude.Text(p.root.Entry.Get("name")), problem)
+		set = set.And(p.Holds(EntryTypedAsManifest))
+		if p.root.Manifest != nil {
+			finding.droppingFile(p.root.Manifest.Name, set)
+		}
+		return finding.fix(fix).on(set).about(problem)
+	}
 	return p.report(invalidManifest, at.Range(), "the plugin does not load: %s", problem).fix(fix).on(set).dropping(set).about(problem)
 }
 
@@ -143,17 +154,17 @@ func checkPath(p *pass, key string, value *yamltree.Node) {
 	written, file := value.Text, path.Join(p.root.Dir, value.Text)
 	inManifest := p.root.Manifest != nil && value.Source == p.root.Manifest.Source
 	switch {
-	case inManifest && key == "lspServers" && (!strings.HasPrefix(written, "./") || path.Ext(written) != ".json"):
+	case key == "lspServers" && (!strings.HasPrefix(written, "./") || path.Ext(written) != ".json"):
 		// manifestShape reports it.
-	case inManifest && written == ".":
+	case written == ".":
 		p.invalid(value, p.Holds(DotPathLosesPlugin), `the path "." does not start with "./"`, `write "./"`).renaming(value, written, "./")
-	case inManifest && !strings.HasPrefix(written, "./"):
+	case !strings.HasPrefix(written, "./"):
 		finding := p.invalid(value, p.Holds(BadManifestLosesPlugin), fmt.Sprintf(`the path %q does not start with "./"`, written),
 			`give a path inside the plugin that starts with "./"`)
 		if !p.Tree.Missing(file) && !path.IsAbs(written) && !strings.HasPrefix(written, "..") {
 			finding.renaming(value, written, "./"+written)
 		}
-	case inManifest && key == "agents" && path.Ext(written) != ".md":
+	case key == "agents" && path.Ext(written) != ".md":
 		p.invalid(value, p.Holds(BadManifestLosesPlugin), fmt.Sprintf("agents takes Markdown files, and %q is none", written),
 			"list each file, or remove the key so that agents/ is read").editing(p.mendAgentFolder(value)...)
 	case p.isAbsent(file):
@@ -167,14 +178,15 @@ func checkPath(p *pass, key string, value *yamltree.Node) {
 	}
 }
 
-// checkSkillFile reports a file among a manifest's skills, unless it lies in skills/ and so loads anyway.
+// checkSkillFile reports a file among a manifest's skills. One that lies in skills/ loads anyway.
 func checkSkillFile(p *pass, value *yamltree.Node, file string) {
 	written := value.Text
+	outcome, fact := "nothing loads from "+written, SkillsPathIsFolder
 	if p.loaded[file] && strings.HasPrefix(path.Clean(written), "skills/") {
-		return
+		outcome, fact = written+" marks the plugin as loaded with errors", SkillsFileIsError
 	}
-	finding := p.report(missingPath, value.Range(), "skills takes folders, so nothing loads from %s", written).
-		on(p.Holds(SkillsPathIsFolder)).about(written)
+	finding := p.report(missingPath, value.Range(), "skills takes folders, so %s", outcome).
+		errorIf(fact == SkillsPathIsFolder).on(p.Holds(fact)).about(written)
 	if path.Base(written) != "SKILL.md" {
 		finding.fix("move the file to NAME/SKILL.md, and list that folder")
 		return

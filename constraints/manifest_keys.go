@@ -131,7 +131,7 @@ func dependency() shape.Shape {
 }
 
 func checkManifestKeys(p *pass, manifest *claude.Config) {
-	p.invalidIf(manifestShape()("", manifest.Value), p.Holds(ManifestKeysTyped))
+	checkPartKeys(p, manifest.Value)
 	p.invalidIf(metadataShape("", manifest.Value), p.Holds(StrictManifest))
 	if value := manifest.Get("defaultEnabled"); value != nil {
 		p.invalidIf(shape.Bool("defaultEnabled", value), p.Holds(DefaultEnabledTyped))
@@ -145,9 +145,13 @@ func checkManifestKeys(p *pass, manifest *claude.Config) {
 		}
 	}
 	p.invalidIf(choices, p.Fails(UserConfigOptions))
+}
 
+// checkPartKeys checks the keys that a manifest and a marketplace's entry have in common.
+func checkPartKeys(p *pass, object *yamltree.Node) {
+	p.invalidIf(manifestShape()("", object), p.Holds(ManifestKeysTyped))
 	for key, endings := range map[string][]string{"hooks": {".json"}, "mcpServers": {".json", ".mcpb", ".dxt"}} {
-		for _, value := range claude.OneOrMany(manifest.Get(key)) {
+		for _, value := range claude.OneOrMany(object.Get(key)) {
 			fits := slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(value.Text, ending) })
 			if strings.HasPrefix(value.Text, "./") && !fits {
 				p.invalid(value, p.Holds(ManifestKeysTyped), key+" takes a JSON file, and "+value.Text+" is none", "name the file itself")

@@ -2,6 +2,8 @@ package constraints
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"hubspoke/internal/claude"
@@ -11,7 +13,7 @@ import (
 
 var (
 	invalidMarketplace = newRule("marketplace/invalid", diag.Error)
-	badEntry           = newRule("marketplace/bad-entry", diag.Error, BadEntrySparesMarketplace)
+	badEntry           = newRule("marketplace/bad-entry", diag.Error, BadEntrySparesMarketplace, SourceNeedsKind, EntryTypedAsManifest)
 	// MissingSource is the rule for an entry whose folder does not exist, as that of a library does until it is built.
 	MissingSource = newRule("marketplace/missing-source", diag.Error)
 )
@@ -21,21 +23,30 @@ func checkMarketplace(p *pass, market *claude.Config) {
 	if market.Value == nil {
 		return
 	}
-	invalid := func(problem, fix string) {
-		p.report(invalidMarketplace, market.Value.Range(), "the marketplace is invalid: %s", problem).fix(fix).about(problem)
-	}
+	var problems, fixes []string
+	lacks := func(problem, fix string) { problems, fixes = append(problems, problem), append(fixes, fix) }
 	if claude.Text(market.Get("name")) == "" {
-		invalid("it has no name", `add "name"`)
+		lacks("no name", `"name"`)
 	}
 	if claude.Text(market.Get("owner").Get("name")) == "" {
-		invalid("it has no owner with a name", `add "owner": {"name": "…"}`)
+		lacks("no owner with a name", `"owner": {"name": "…"}`)
 	}
-	plugins := market.Get("plugins")
-	if plugins == nil || plugins.Kind != yamltree.List {
-		invalid("it has no list of plugins", `add "plugins": [{"name": "…", "source": "./…"}]`)
+	if plugins := market.Get("plugins"); plugins == nil || plugins.Kind != yamltree.List {
+		lacks("no list of plugins", `"plugins": [{"name": "…", "source": "./…"}]`)
+	} else {
+		checkEntries(p, market, plugins.Items)
+	}
+	if len(problems) == 0 {
 		return
 	}
-	checkEntries(p, market, plugins.Items)
+	fix := "add " + list(fixes)
+	if market.Get("plugins") == nil && slices.ContainsFunc(p.Roots, func(root *claude.Root) bool {
+		return root.Manifest.Get("plugins") != nil && path.Dir(root.Manifest.Name) == path.Dir(market.Name)
+	}) {
+		fix = "plugin.json has the list of plugins: swap what the two files hold"
+	}
+	p.report(invalidMarketplace, market.Value.Range(), "the marketplace is invalid: it has %s", list(problems)).
+		fix(fix).about("it has " + problems[0])
 }
 
 // The subjects of a bad entry's findings start with these.
@@ -58,7 +69,9 @@ func checkEntries(p *pass, market *claude.Config, entries []*yamltree.Node) {
 		case source == nil || name == "":
 			p.report(badEntry, entry.Range(), "this entry lacks its name or source, so it cannot be installed").
 				fix(`give it both "name" and "source"`).about(incompleteEntry)
-		case source.Kind == yamltree.String && !strings.HasPrefix(source.Text, "./") && source.Text != "." && !hasPluginRoot:
+		case source.Kind != yamltree.String:
+			checkSourceObject(p, name, source)
+		case !strings.HasPrefix(source.Text, "./") && source.Text != "." && !hasPluginRoot:
 			problem := fmt.Sprintf(badSource+`%q does not start with "./"`, source.Text)
 			finding := p.report(badEntry, source.Range(), "%s, so plugin %q cannot be installed", problem, name).
 				fix(`start a folder with "./"; anything else is an object with a "source" of its own`).about(problem)

@@ -8,13 +8,14 @@ import (
 
 	"hubspoke/constraints/shape"
 	"hubspoke/internal/claude"
+	"hubspoke/internal/claude/frontmatter"
 	"hubspoke/internal/text/diag"
 	"hubspoke/internal/text/yamltree"
 )
 
 var (
 	serverNotLoaded = newRule("mcp/not-loaded", diag.Error, MalformedServerDropped, MistypedServerDropped)
-	serverStaysOn   = newRule("mcp/not-disabled", diag.Warning, ServerStaysOn)
+	serverStaysOn   = newRule("mcp/not-disabled", diag.Warning, ServerStaysOn, DisablingNeedsExactName)
 )
 
 func checkServers(p *pass) {
@@ -139,12 +140,47 @@ func checkServerEntry(p *pass, server yamltree.Pair) {
 		p.reportOnce(serverStaysOn, key, claude.Key(server.Value, key).Range(),
 			"Claude Code does not know %q, so the server %q still starts", key, server.Key.Text).fix(fix).on(p.Holds(ServerStaysOn))
 	}
-	if server.Value.Get("command") != nil {
+	if !checkServerOptions(p, server) && server.Value.Get("command") != nil {
 		checkServerStart(p, server)
 	}
 }
 
-// checkDisabledServers finds a plugin's server in the setting that is only for a project's.
+// checkServerOptions reports the first option that a plugin's server uses and the plugin does not declare.
+func checkServerOptions(p *pass, server yamltree.Pair) (reported bool) {
+	if p.root.Kind != claude.Plugin || p.root.Manifest != nil && p.root.Manifest.Value == nil {
+		return false
+	}
+	entry := server.Value
+	values := slices.Concat(claude.OneOrMany(entry.Get("command")), claude.OneOrMany(entry.Get("url")), claude.OneOrMany(entry.Get("args")))
+	for _, pair := range slices.Concat(claude.Pairs(entry.Get("env")), claude.Pairs(entry.Get("headers"))) {
+		values = append(values, pair.Value)
+	}
+	for _, value := range values {
+		for _, use := range optionUses(value.Text) {
+			key := value.Text[use.Start+len(optionStart) : use.End-1]
+			if declaredOption(p.root, key) != nil || strings.Contains(key, ":") {
+				continue
+			}
+			var declared []string
+			for _, option := range claude.Pairs(p.root.Manifest.Get("userConfig")) {
+				declared = append(declared, option.Key.Text)
+			}
+			fix, outcome := "declare the option, or correct its name", "cannot start"
+			if closest, found := diag.Closest(key, declared); found {
+				fix = fmt.Sprintf("did you mean %q?", closest)
+			}
+			if len(p.root.Declared("userConfig")) == 0 {
+				outcome = "gets the placeholder as it stands"
+			}
+			p.report(serverCannotStart, value.Range(), "the server %q %s: the manifest's userConfig has no %s", server.Key.Text, outcome, key).
+				fix(fix).on(p.Holds(ServerNeedsOption)).about(server.Key.Text)
+			return true
+		}
+	}
+	return false
+}
+
+// checkDisabledServers finds the names in disabledMcpjsonServers that switch nothing off.
 func checkDisabledServers(p *pass) {
 	if p.root.Kind != claude.Project {
 		return
@@ -155,9 +191,31 @@ func checkDisabledServers(p *pass) {
 				p.reportOnce(serverStaysOn, "disabledMcpjsonServers", name.Range(),
 					"this setting is only for the project's .mcp.json, so the plugin's server %q still starts", name.Text).
 					fix(`switch it off in /mcp, or the whole plugin under "enabledPlugins"`).on(p.Holds(ServerStaysOn))
+			} else if meant := p.serverMeantBy(name.Text, names); meant != "" {
+				p.report(serverStaysOn, name.Range(), "this setting takes a server's exact name, so %q still starts", meant).
+					fixf("write %q", meant).on(p.Holds(DisablingNeedsExactName)).about(name.Text).renaming(name, name.Text, meant)
 			}
 		}
 	}
+}
+
+// serverMeantBy returns the project's server that a name in a list misspells, or gives as its tools' prefix, unless it is listed too.
+func (p *pass) serverMeantBy(name string, list *yamltree.Node) string {
+	isNamed := func(name string) func(*yamltree.Node) bool {
+		return func(n *yamltree.Node) bool { return n.Text == name }
+	}
+	if slices.ContainsFunc(p.root.Servers, isNamed(name)) {
+		return ""
+	}
+	if server, tool, isTool := claude.MCPServer(name); isTool && tool == "" {
+		name = server
+	}
+	for _, key := range p.root.Servers {
+		if frontmatter.Fold(key.Text) == frontmatter.Fold(name) && !slices.ContainsFunc(list.Items, isNamed(key.Text)) {
+			return key.Text
+		}
+	}
+	return ""
 }
 
 func (p *pass) pluginShips(server string) bool {

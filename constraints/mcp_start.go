@@ -14,8 +14,8 @@ import (
 
 var (
 	serverCannotStart = newRule("mcp/cannot-start", diag.Error,
-		ServerStartsInProject, ServerHasNoShell, ServerFindsNoModule, EditorVariablesKept)
-	serverScriptMissing = newRule("mcp/missing-script", diag.Warning, InstallCopiesFolder, InstalledUnderVersion)
+		ServerStartsInProject, ServerHasNoShell, ServerFindsNoModule, EditorVariablesKept, ServerNeedsOption)
+	serverScriptMissing = newRule("mcp/missing-script", diag.Warning, InstallCopiesFolder, InstalledUnderVersion, InstallRunsNoBuild)
 )
 
 const pluginRoot = "${CLAUDE_PLUGIN_ROOT}"
@@ -210,6 +210,8 @@ func (l launch) checkScript() {
 	}
 	file := l.place().Entry(path.Join(l.root.Dir, inside), l.runner)
 	switch {
+	case l.isNeverBuilt(file, ""):
+		l.lacks(inside+", "+notShipped, shipBuilt).on(l.Holds(InstallRunsNoBuild))
 	case l.Tree.Ignored(file, false), l.root.Kind == claude.Project && isBuilt(inside):
 	case l.Tree.Missing(file):
 		l.lacks(inside+", which does not exist", addScript)
@@ -231,9 +233,19 @@ func (l launch) checkImports(file, shown string) (reported bool) {
 	if env := l.server.Value.Get("env"); env.Get("NODE_PATH") != nil || env.Get("NODE_OPTIONS") != nil {
 		return false
 	}
-	lost, found := l.findLostImport(hookscript.Script{Path: file, Direct: l.program == l.words[0], Runner: l.words[0].Text})
-	if found {
+	script := hookscript.Script{Path: file, Direct: l.program == l.words[0], Runner: l.words[0].Text}
+	if lost, found := l.findLostImport(script); found {
 		l.seeScript(l.lacks(shown+", "+lost.problem, lost.fix).on(lost.versions), lost.at, "imported here")
+		return true
+	}
+	// An option before the script may change how its imports are found.
+	if !script.Direct && l.program != l.words[1] || l.server.Value.Get("env").Get("PYTHONPATH") != nil {
+		return false
+	}
+	bad, found := l.place().BadImport(script)
+	if found {
+		l.seeScript(l.report(serverCannotStart, l.program.Range(), "the server %q cannot run %s: %s", l.server.Key.Text, shown, bad.Problem).
+			fix(bad.Fix).about(l.server.Key.Text), bad.At, "imported here")
 	}
 	return found
 }

@@ -15,7 +15,7 @@ import (
 var (
 	invalidSettings = newRule("settings/invalid", diag.Error, BadSettingLosesFile)
 	misplacedKey    = newRule("settings/misplaced-key", diag.Warning, ProjectKeysIgnored, PluginKeysIgnored)
-	unreadFile      = newRule("settings/unread-file", diag.Warning, MisplacedFilesIgnored)
+	unreadFile      = newRule("settings/unread-file", diag.Warning, MisplacedFilesIgnored, LanguageServerFileIsFixed)
 )
 
 var settingsShape = shape.Object(shape.Fields{

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	skillNotLoaded   = newRule("skill/not-loaded", diag.Error, SkillNeedsFolder)
+	skillNotLoaded   = newRule("skill/not-loaded", diag.Error, SkillNeedsFolder, TopSkillHidesOthers)
 	skillUndescribed = newRule("skill/no-description", diag.Warning, SkillNeedsDescription)
 	skillRenamed     = newRule("skill/renamed", diag.Warning, SkillNameDashed)
 	skillNameClash   = newRule("skill/name-clash", diag.Error, SkillNameDashed)
@@ -176,7 +176,12 @@ func checkStraySkills(p *pass) {
 		}
 		name, folder := path.Base(stray.Path()), path.Dir(stray.Path())
 		var message, fix string
-		switch {
+		fact := SkillNeedsFolder
+		switch skills := path.Join(p.root.Dir, "skills"); {
+		case p.root.Kind == claude.Plugin && p.loaded[path.Join(skills, "SKILL.md")]:
+			folder, fact = skills, TopSkillHidesOthers
+			message = "this skill does not load: skills/SKILL.md makes the whole folder one skill"
+			fix = "move skills/SKILL.md into a folder of its own"
 		case path.Base(folder) == "skills":
 			message = "this skill does not load: it needs a folder of its own"
 			fix = fmt.Sprintf("move it to %s/SKILL.md", strings.TrimSuffix(name, path.Ext(name)))
@@ -193,6 +198,6 @@ func checkStraySkills(p *pass) {
 		}
 		// A plugin that lists its skills may leave some out on purpose.
 		reported[folder+message] = p.report(skillNotLoaded, atTop(stray.File), "%s", message).fix(fix).
-			errorIf(stray.Field("name") != "" && len(p.root.Declared("skills")) == 0).on(p.Holds(SkillNeedsFolder))
+			errorIf(stray.Field("name") != "" && len(p.root.Declared("skills")) == 0).on(p.Holds(fact))
 	}
 }

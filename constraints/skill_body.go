@@ -33,6 +33,7 @@ type body struct {
 func checkBodies(p *pass) {
 	commands, paths := newCommandCheck(p), newPathCheck(p)
 	missing, options, fallbacks := map[string]*Finding{}, map[string]*Finding{}, map[string]*Finding{}
+	scripts := map[string]bool{}
 	for node := range p.all() {
 		if node.Kind == claude.Agent && node.Header == nil {
 			continue
@@ -52,6 +53,7 @@ func checkBodies(p *pass) {
 			checkPlaceholders(p, b)
 		} else {
 			checkOrderedCommands(p, b)
+			checkOrderedFiles(p, b)
 		}
 		checkVariables(p, b)
 		if b.Root.Kind == claude.Plugin && strings.Contains(b.Body, "${") {
@@ -59,6 +61,7 @@ func checkBodies(p *pass) {
 			checkFallbacks(p, b, fallbacks)
 		}
 		checkBundledFiles(p, b, missing)
+		checkScriptVariables(p, b, scripts)
 		paths.check(b)
 		commands.check(b)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"hubspoke/internal/claude"
 	"hubspoke/internal/text/diag"
+	"hubspoke/internal/text/textfile"
 	"hubspoke/internal/text/yamltree"
 )
 
@@ -46,10 +47,22 @@ func (c *commandCheck) check(b *body) {
 		span := claude.Span{Start: slash, End: slash + 1 + len(name)}
 		if earlier := c.reported[name]; earlier != nil {
 			earlier.see(b.at(span), "also here")
-		} else if c.isDead(name) && !b.isIllustration(span) {
-			c.reported[name] = c.report(unknownCommand, b.at(span), "there is no command /%s", name).
-				fix(c.advice(name)).on(c.Holds(CommandNeedsFullName)).about(name)
+			continue
 		}
+		if !c.isDead(name) || b.isIllustration(span) {
+			continue
+		}
+		// A wrong prefix is one cause, however many commands have it.
+		cause := name
+		if owner, _ := c.owner(c.root, name); owner == nil {
+			cause, _, _ = strings.Cut(name, ":")
+		}
+		if earlier := c.reported[cause]; earlier != nil {
+			earlier.see(b.at(span), "also here")
+			continue
+		}
+		c.reported[cause] = c.report(unknownCommand, b.at(span), "there is no command /%s", name).
+			fix(c.advice(name)).on(c.Holds(CommandNeedsFullName)).about(name)
 	}
 }
 
@@ -87,7 +100,7 @@ func (c *commandCheck) isDead(name string) bool {
 	return !isPlaceholder && !isStray && !c.maySupply(owner, rest)
 }
 
-// mistakesPrefix returns the plugin's own command that a name means, if its prefix is the marketplace's name or a slip.
+// mistakesPrefix returns the plugin's own command that a name means, if its prefix is the marketplace's name, a slip or a former name.
 func (c *commandCheck) mistakesPrefix(name string) *Node {
 	prefix, rest, _ := strings.Cut(name, ":")
 	if c.root.Kind != claude.Plugin {
@@ -95,10 +108,29 @@ func (c *commandCheck) mistakesPrefix(name string) *Node {
 	}
 	skill := c.indexes[c.root].skills[rest]
 	_, isSlip := diag.Closest(prefix, []string{c.root.Name})
-	if isSlip || prefix == claude.Text(c.root.Market.Get("name")) || prefix == path.Base(c.root.Dir) {
+	if isSlip || prefix == claude.Text(c.root.Market.Get("name")) || prefix == path.Base(c.root.Dir) ||
+		skill != nil && c.isFormerName(prefix) {
 		return skill
 	}
 	return nil
+}
+
+// isFormerName reports whether a prefix is a shorter or longer form of the plugin's name, and nothing shows it to be another's.
+func (c *commandCheck) isFormerName(prefix string) bool {
+	has := func(whole, part string) bool { return strings.Contains("-"+whole+"-", "-"+part+"-") }
+	if !has(c.root.Name, prefix) && !has(prefix, c.root.Name) || len(c.root.Declared("dependencies")) > 0 {
+		return false
+	}
+	isProjects := func(root *claude.Root) bool {
+		return root.Kind == claude.Project && c.Tree.Lists(path.Join(root.Dir, ".claude/commands"), prefix)
+	}
+	isListed := func(market *claude.Config) bool {
+		return slices.ContainsFunc(claude.OneOrMany(market.Get("plugins")), func(entry *yamltree.Node) bool {
+			return claude.Text(entry.Get("name")) == prefix
+		})
+	}
+	readme, _ := textfile.ReadFS(c.Tree.FS, path.Join(c.root.Dir, "README.md")) // An unreadable one shows nothing.
+	return !slices.ContainsFunc(c.Roots, isProjects) && !slices.ContainsFunc(c.Markets, isListed) && !strings.Contains(readme, " "+prefix+"@")
 }
 
 // maySupply reports whether a plugin may have the command from somewhere other than a Markdown file.

@@ -6,6 +6,7 @@ import (
 
 	"hubspoke/constraints/prose"
 	"hubspoke/internal/claude"
+	"hubspoke/internal/text/diag"
 	"hubspoke/internal/text/yamltree"
 )
 
@@ -28,6 +29,7 @@ func checkOptions(p *pass, b *body, reported map[string]*Finding) {
 			isSample = isSample || prose.ContainsAny(strings.ToLower(before+after), "mcp", "hook", "never", "not ")
 		}
 		var cause, fix string
+		severity := diag.Warning
 		switch {
 		case isSample && !b.isInline(span.Start):
 			continue
@@ -37,6 +39,11 @@ func checkOptions(p *pass, b *body, reported map[string]*Finding) {
 			cause, fix = "is sensitive, so the model gets a notice in its place", "use the secret in a hook or an MCP server"
 		case option.Get("default") == nil && !claude.IsTrue(option.Get("required")) && !b.expectsUnset(span):
 			cause, fix = "stays as it is until the user sets the option", "give the option a default, or say what to do if it is not set"
+			// The client asks for each option when the plugin is enabled, so it is likely to be set unless users are told not to bother.
+			label := strings.ToLower(claude.Text(option.Get("title")) + " " + claude.Text(option.Get("description")))
+			if !prose.ContainsAny(label, "default", "optional", "blank", "empty", "unset", "not set", "override", "省略", "任意") {
+				severity = diag.Note
+			}
 		default:
 			continue
 		}
@@ -44,7 +51,8 @@ func checkOptions(p *pass, b *body, reported map[string]*Finding) {
 			earlier.see(b.at(span), "also here")
 			continue
 		}
-		reported[key] = p.report(neverFilled, b.at(span), "%s %s", b.text(span), cause).fix(fix).on(p.Holds(UnsetOptionKept)).about(b.text(span))
+		reported[key] = p.report(neverFilled, b.at(span), "%s %s", b.text(span), cause).
+			fix(fix).as(severity).on(p.Holds(UnsetOptionKept)).about(b.text(span))
 	}
 }
 

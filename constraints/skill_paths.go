@@ -42,6 +42,8 @@ type pathCheck struct {
 	maintainersText func() string
 	putInPlace      func() map[string]bool
 	copiedByHook    func() bool
+	// homeInclude is the finding of checkHomeInclude, if it has one.
+	homeInclude *Finding
 }
 
 func newPathCheck(p *pass) *pathCheck {
@@ -147,6 +149,9 @@ func (c *pathCheck) checkCopied(b *body, span claude.Span) {
 		return
 	}
 	name := c.copiedFile(inside)
+	if name == "" && home != "" && home != "./" {
+		c.checkHomeInclude(b, span, inside)
+	}
 	if name == "" || b.fileUseAt(span) == fileUnused || b.teachesPlugins() || strings.Contains(b.Body, pluginRoot+"/"+name) {
 		return
 	}
@@ -158,6 +163,22 @@ func (c *pathCheck) checkCopied(b *body, span claude.Span) {
 		c.reportOnce(CopiedPath, "", b.at(span), "installing the plugin puts nothing at %s", b.text(span)).
 			fix("write " + pluginRoot + "/" + name).on(c.Holds(InstalledUnderVersion))
 	}
+}
+
+// checkHomeInclude reports, once for the whole root, the instructions that are included from where only an installer could put them.
+func (c *pathCheck) checkHomeInclude(b *body, span claude.Span, inside string) {
+	before, _ := b.around(span)
+	isInstalled := prose.ContainsAny("/"+inside, "/workflows/", "/references/", "/templates/", "/skills/", "/commands/", "/agents/")
+	if strings.Trim(before, listMarks) != "@" || path.Ext(inside) != ".md" || !isInstalled || b.isFenced(span.Start) ||
+		b.isIllustration(span) || b.teachesPlugins() || c.isPutInPlace(".claude/"+inside) || c.copiedByHook() {
+		return
+	}
+	if c.homeInclude != nil {
+		c.homeInclude.see(b.at(span), "also here")
+		return
+	}
+	c.homeInclude = c.report(CopiedPath, b.at(span), "installing the plugin puts nothing at %s", b.text(span)).
+		fix("ship the file in the plugin, and start its path with " + pluginRoot).on(c.Holds(InstalledUnderVersion)).about("include")
 }
 
 var homeSpellings = []string{"~", "${HOME}", `"$HOME"`}
@@ -179,6 +200,8 @@ func (c *pathCheck) copiedFile(inside string) string {
 		}
 	case (parts[0] == "plugins" || parts[0] == "skills") && isPlugin(1):
 		candidates = append(candidates, parts[2:], parts)
+	case isPlugin(0):
+		candidates = append(candidates, parts[1:])
 	case slices.Contains([]string{"skills", "agents", "commands", "hooks", "scripts"}, parts[0]):
 		candidates = append(candidates, parts)
 	}

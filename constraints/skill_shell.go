@@ -12,10 +12,11 @@ import (
 	"hubspoke/internal/claude/approval"
 	"hubspoke/internal/claude/frontmatter"
 	"hubspoke/internal/text/diag"
+	"hubspoke/internal/text/lazy"
 )
 
 var (
-	shellRefused = newRule("skill/shell-refused", diag.Error, InlineShellRuns, InlineShellNeedsRule, InlineShellNeedsBash)
+	shellRefused = newRule("skill/shell-refused", diag.Error, InlineShellRuns, InlineShellNeedsRule, InlineShellNeedsBash, RuleSeesQuotes)
 	shellFails   = newRule("skill/shell-fails", diag.Warning, InlineShellFailureEnds, InlineScriptMustStart)
 	rawArguments = newRule("skill/raw-arguments", diag.Warning, InlineShellIsVerbatim)
 )
@@ -69,7 +70,10 @@ func checkRawArguments(p *pass, b *body, inline claude.InlineCommand) {
 
 // takesFreeText reports whether the argument-hint asks for sentences, and not only for names, numbers and options.
 func takesFreeText(b *body) bool {
-	free := []string{"description", "message", "text", "question", "prompt", "query", "request", "idea", "feedback", "instructions", "reason"}
+	free := []string{
+		"description", "message", "text", "question", "prompt", "query", "request", "idea", "feedback", "instructions", "reason",
+		"sentence", "phrase", "comment", "note", "summary",
+	}
 	for _, hint := range claude.OneOrMany(b.Header.Get("argument-hint")) {
 		for blank := range strings.FieldsFuncSeq(strings.ToLower(hint.Text), func(r rune) bool { return strings.ContainsRune(`[]<>|"`, r) }) {
 			// The last word says what it is, as in "message id". One that is an option's value is quoted by the user.
@@ -77,12 +81,20 @@ func takesFreeText(b *body) bool {
 			if strings.HasPrefix(strings.TrimSpace(blank), "-") {
 				return false
 			}
-			if len(words) > 0 && slices.Contains(free, words[len(words)-1]) {
+			// What follows a preposition only qualifies it, as in "question about the code".
+			if at := slices.IndexFunc(words, isPreposition); at > 0 {
+				words = words[:at]
+			}
+			if len(words) > 0 && (slices.Contains(free, words[len(words)-1]) || slices.Contains([]string{"what", "why", "describe"}, words[0])) {
 				return !strings.Contains(hint.Text, `"`)
 			}
 		}
 	}
 	return false
+}
+
+func isPreposition(word string) bool {
+	return slices.Contains([]string{"in", "of", "to", "for", "about", "on"}, word)
 }
 
 const escapeInline = `if it is only an example, write \! for its !`
@@ -136,6 +148,9 @@ func reportRefused(p *pass, b *body, inline claude.InlineCommand, obstacle appro
 	case approval.NoRule:
 		cause, fact = "allowed-tools does not approve "+part, InlineShellNeedsRule
 		fix = fmt.Sprintf("add Bash(%s *) to allowed-tools", part)
+	case approval.OtherQuotes:
+		cause, fact = "the rule in allowed-tools has its quotes elsewhere than "+part, RuleSeesQuotes
+		fix = "quote the rule exactly as the command is quoted"
 	case approval.Unchecked:
 		if strings.HasPrefix(part, "$CLAUDE_") || strings.HasPrefix(part, "${CLAUDE_") && !strings.Contains(part, ":") {
 			return // A variable that is not filled in has a finding of its own.
@@ -236,5 +251,34 @@ func checkFailure(p *pass, b *body, inline claude.InlineCommand, command *approv
 		p.reportOnce(shellFails, "hidden", b.at(inline.Span),
 			"whenever this command fails the %s does not load, although its errors are hidden", b.Kind).
 			fix("add || true").on(p.Holds(InlineShellFailureEnds))
+		return
 	}
+	argv, _ := command.Decisive()
+	if len(argv) > 1 && slices.Contains([]string{"cat", "head", "tail", "ls", "wc"}, argv[0]) {
+		if file := argv[len(argv)-1]; b.allowsForMissing(file) {
+			p.reportOnce(shellFails, file, b.at(inline.Span),
+				"the text allows for a missing %s, but without it this command fails and the %s does not load", file, b.Kind).
+				fix("add 2>/dev/null || true").on(p.Holds(InlineShellFailureEnds))
+		}
+	}
+}
+
+// mayBeMissing matches a line by which FILE need not exist.
+var mayBeMissing = lazy.Regexp(`(?i)\b(if|when|unless) (the |a )?FILE (file |folder |directory )?` +
+	`(exists|is present|(does not|doesn't|does not yet) exist|is (missing|absent|not there|not found))|\bno FILE|` +
+	`\bif (there is no \w+( \w+)?|(it|the \w+) (does not|doesn't) exist|(it is |the \w+ is )?missing)( yet)?, create (a |an |the )?FILE|` +
+	`\bcreate (a |an |the )?FILE[^.]{0,30}\bif (missing|needed|absent|it (does not|doesn't) exist|it is missing)|FILE ?が(なけれ|存在しな)`)
+
+// allowsForMissing reports whether the text says what to do if a file does not exist.
+func (b *body) allowsForMissing(file string) bool {
+	if file = strings.TrimPrefix(file, "./"); !strings.ContainsAny(file, "./") || strings.Count(b.Body, file) < 2 {
+		return false
+	}
+	plain := strings.NewReplacer(file, "FILE", "`", "", "**", "")
+	for line := range strings.Lines(b.Body) {
+		if strings.Contains(line, file) && mayBeMissing().MatchString(plain.Replace(line)) {
+			return true
+		}
+	}
+	return false
 }

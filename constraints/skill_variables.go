@@ -11,7 +11,7 @@ import (
 )
 
 var neverFilled = newRule("skill/never-filled", diag.Warning,
-	BodyVariables, AgentBodyIsPlain, ProjectDirInSkills, OtherPlaceholdersKept, UnsetOptionKept, InlineShellIsVerbatim)
+	BodyVariables, AgentBodyIsPlain, ProjectDirInSkills, OtherPlaceholdersKept, UnsetOptionKept, InlineShellIsVerbatim, ScriptsLackFolders)
 
 // checkVariables reports what an author expects the client to replace, and reaches the model or the shell as it stands.
 func checkVariables(p *pass, b *body) {

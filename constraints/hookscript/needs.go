@@ -16,6 +16,10 @@ type Need struct {
 	Script
 	// At is the place that names it. Its Text is the path if that starts from the working folder, and so misses the file.
 	At Line
+	// inexact is the path in an import statement, if only require or a compiler would complete it.
+	inexact string
+	// lacksType reports an import statement that names a JSON file and does not say that it is one.
+	lacksType bool
 }
 
 var (
@@ -63,17 +67,69 @@ func (p Place) isLinked(name string) bool {
 
 // imports returns the modules that a script loads by a relative path as soon as it is loaded itself.
 func (p Place) imports(file *claude.File) (needs []Need) {
-	if !importPattern.occursIn(file.Text) {
+	if !importPattern.occursIn(file.Text) && !awaitedImportPattern.occursIn(file.Text) {
 		return nil
 	}
 	c := newCode(file.Source)
 	for match := range importPattern.all(c.Text) {
 		if !c.inString(match[0]) && !strings.HasPrefix(c.Text[match[0]:], "import type ") {
-			name := p.module(path.Join(path.Dir(file.Name), c.Text[match[2]:match[3]]), true)
-			needs = append(needs, Need{Script{Path: name, Runner: "import"}, c.at(match[0], "")})
+			needs = append(needs, p.imported(c, match, !strings.Contains(c.Text[match[0]:match[2]], "require(")))
+		}
+	}
+	for match := range awaitedImportPattern.all(c.Text) {
+		if !c.inString(match[0]) && c.needsImport(match[0], path.Base(c.Text[match[2]:match[3]])) {
+			needs = append(needs, p.imported(c, match, true))
 		}
 	}
 	return needs
+}
+
+// imported returns the module whose path is a match's first group. exact reports that Node takes the path as it stands.
+func (p Place) imported(c code, match []int, exact bool) Need {
+	written := c.Text[match[2]:match[3]]
+	name := path.Join(path.Dir(c.Name), written)
+	need := Need{Script: Script{Path: p.module(name, true), Runner: "import"}, At: c.at(match[0], "")}
+	// Which imports of TypeScript are left to run depends on its compiler.
+	if !exact || strings.Contains(path.Ext(c.Name), "ts") {
+		return need
+	}
+	if strings.HasPrefix(need.Path, name) && need.Path != name {
+		need.inexact = strings.TrimSuffix(written, "/")
+	}
+	after := c.Text[match[1]:min(match[1]+len(" with { type"), len(c.Text))]
+	need.lacksType = path.Ext(name) == ".json" && !strings.ContainsAny(after, "{,")
+	return need
+}
+
+var (
+	awaitedImportPattern = newPattern(`await import\(\s*["'](\.\.?/[^"'?#]*)["']`, "await import(")
+	complainsPattern     = newPattern(`console\.error|stderr|\bthrow\b`, "console.error", "stderr", "throw")
+)
+
+// needsImport reports whether an import() is reached outside any branch, and its failure is an error and not a cue to do without.
+func (c code) needsImport(offset int, name string) bool {
+	start := c.lineStart(offset)
+	if strings.Count(c.Text, name) > 1 || branchPattern.matches(c.restOfLine(start)) || strings.Contains(c.Text, "existsSync") {
+		return false
+	}
+	above := c.bare[:offset]
+	switch strings.Count(above, "{") - strings.Count(above, "}") {
+	case 0:
+		return true
+	case 1:
+		try := strings.LastIndex("\n"+above, "\ntry {")
+		if try < 0 {
+			return false
+		}
+		end := c.closing(try + len("try "))
+		handler := strings.IndexByte(c.bare[max(end, 0):], '{')
+		if end < offset || handler < 0 {
+			return false
+		}
+		caught := c.bare[end:max(c.closing(end+handler), end)]
+		return complainsPattern.matches(caught) && !strings.Contains(caught, "import(") && !strings.Contains(caught, " = ")
+	}
+	return false
 }
 
 func (p Place) shellNeeds(file *claude.File, sourced bool) (needs []Need) {
@@ -179,7 +235,7 @@ func (s shellPaths) need(call *syntax.CallExpr, moved bool) (need Need, found bo
 	if word == "" || IsInline(argv) {
 		return need, false
 	}
-	need = Need{script, lineOf(s.file.Source, call, "")}
+	need = Need{Script: script, At: lineOf(s.file.Source, call, "")}
 	if name, located := s.locate(written(s.file.Source, call.Args[slices.Index(argv, word)]), 0); located {
 		need.Path = s.Entry(name, argv)
 		return need, true

@@ -155,6 +155,9 @@ func (p Place) shellObstacle(script Script, file *claude.File) (obstacle Obstacl
 	}
 	parsed, err := p.parseScript(file.Source)
 	if mistake := syntaxMistake(file, err); mistake != "" {
+		if strings.Contains(mistake, "here-document") {
+			return Obstacle{mistake, "put its end marker on a line of its own, without spaces", true}, true
+		}
 		return Obstacle{mistake, "correct its syntax", true}, true
 	}
 	if script.Runner == "sh" || script.Direct && plainShellPattern.matches(first) {
@@ -176,13 +179,22 @@ var (
 // syntaxMistake describes the parser's error if it is one that stops a shell, or returns "".
 func syntaxMistake(file *claude.File, err error) string {
 	var mistake syntax.ParseError
-	if !errors.As(err, &mistake) || !unbalancedPattern.matches(mistake.Text) {
+	if !errors.As(err, &mistake) || !unbalancedPattern.matches(mistake.Text) && !hasPaddedMarker(file, mistake.Text) {
 		return ""
 	}
 	if endsEarlyPattern.matches(file.Text[:min(int(mistake.Pos.Offset()), len(file.Text))]) {
 		return ""
 	}
 	return fmt.Sprintf("on line %d, %s", mistake.Pos.Line(), mistake.Text)
+}
+
+// hasPaddedMarker reports whether the parser complains of a here-document whose end marker stands among spaces, and so ends nothing.
+func hasPaddedMarker(file *claude.File, complaint string) bool {
+	marker, isUnclosed := strings.CutPrefix(complaint, "unclosed here-document ")
+	marker = strings.Trim(marker, "`'\"")
+	return isUnclosed && slices.ContainsFunc(strings.Split(file.Text, "\n"), func(line string) bool {
+		return line != marker && strings.Trim(line, " \t") == marker
+	})
 }
 
 // PassesArguments reports whether a command gives a script anything after its name.

@@ -345,6 +345,11 @@ func (l *loader) skills(dir string, usual bool) {
 	isSkill := func(e entry) bool { return !e.isDir && path.Base(e.path) == "SKILL.md" }
 	if at := slices.IndexFunc(entries, isSkill); at >= 0 && l.Kind == Plugin {
 		l.addSkill(entries[at].path)
+		for _, e := range entries {
+			if usual && e.isDir {
+				l.straySkills(e)
+			}
+		}
 		return
 	}
 	listings := make([][]entry, len(entries))

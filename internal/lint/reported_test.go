@@ -39,7 +39,8 @@ func TestRequireInAnESModule(t *testing.T) {
 func TestAFileAmongAManifestsSkills(t *testing.T) {
 	const lost = "error manifest/missing-path"
 	for file, want := range map[string][2]string{
-		"SKILL.md": {lost, ""}, "more/a/SKILL.md": {lost, ""}, "more/a.md": {lost, lost}, "skills/a/SKILL.md": {"", ""},
+		"SKILL.md": {lost, ""}, "more/a/SKILL.md": {lost, ""}, "more/a.md": {lost, lost},
+		"skills/a/SKILL.md": {"warning manifest/missing-path", ""},
 	} {
 		t.Run(file, func(t *testing.T) {
 			inFolder(t, files{manifestPath: `{"name": "demo", "skills": ["./` + file + `"]}`, file: skill("", "")})

@@ -98,7 +98,8 @@ func TestAdviceThatTheModelIsNotShown(t *testing.T) {
 }
 
 func TestWhatABodyExpectsInVain(t *testing.T) {
-	const options = `{"name": "demo", "userConfig": {"loose": {OPTION}, "given": {OPTION, "default": "a"}, ` +
+	const options = `{"name": "demo", "userConfig": {"asked": {OPTION}, "given": {OPTION, "default": "a"}, ` +
+		`"loose": {"type": "string", "title": "A", "description": "Optional"}, ` +
 		`"needed": {OPTION, "required": true}, "secret": {OPTION, "sensitive": true}}}`
 	lintEach(t, "warning skill/never-filled", []string{
 		"!`git log -- [suspect-files]`", "!`git log <branch> --oneline`",
@@ -110,6 +111,7 @@ func TestWhatABodyExpectsInVain(t *testing.T) {
 		"```sh\ncd \"${CLAUDE_PLUGIN_ROOT:-$(find ~ -name demo)}\"\n```", "```sh\n#!/bin/sh\ncd ${CLAUDE_PLUGIN_ROOT:-.}\n```",
 		"```sh\ntest -n \"${CLAUDE_PLUGIN_ROOT:-}\"\n```", "```sh\ncd \"${CLAUDE_PLUGIN_ROOT:-.}\" || cd \"${CLAUDE_PLUGIN_ROOT}\"\n```",
 		"Beware of `${CLAUDE_PLUGIN_ROOT:-.}`.", "Follow ${user_config.given} and ${user_config.needed}.",
+		"Follow ${user_config.asked}.",
 		"Follow ${user_config.loose}. If it is unset, ask.", "```json\n{\"A\": \"${user_config.other}\"}\n```",
 	}, func(body string) files {
 		return files{

@@ -62,7 +62,9 @@ func TestChoose(t *testing.T) {
 	for _, fact := range chosen {
 		ids = append(ids, fact.ID)
 	}
-	assert.Equal(t, []constraints.FactID{constraints.StopBlockRepeats, constraints.StopContextContinues, constraints.SkipsBOM}, ids)
+	assert.Equal(t, []constraints.FactID{
+		constraints.StopBlockRepeats, constraints.StopContextContinues, constraints.StopPromptRepeats, constraints.SkipsBOM,
+	}, ids)
 
 	_, err = choose(constraints.Facts(), []string{"nestng"})
 	assert.ErrorContains(t, err, `did you mean "nesting"`)

@@ -27,6 +27,17 @@ func (s *session) setting(member string) {
 	s.files[settingsPath] = withMembers(cmp.Or(s.files[settingsPath], `{"cleanupPeriodDays": 30}`), member)
 }
 
+// disable adds names to the project's disabledMcpjsonServers.
+func (s *session) disable(names ...string) {
+	const start = `"disabledMcpjsonServers": [`
+	listed := `"` + strings.Join(names, `", "`) + `"`
+	if strings.Contains(s.files[settingsPath], start) {
+		s.files[settingsPath] = strings.Replace(s.files[settingsPath], start, start+listed+", ", 1)
+	} else {
+		s.setting(start + listed + "]")
+	}
+}
+
 // server adds a server to the project's .mcp.json, and observes whether the model gets its tool.
 func (s *session) server(name string, rewrite func(string) string) observation {
 	entry := rewrite(s.mcp.entry(name))
@@ -89,6 +100,17 @@ func manifestKeyExperiments() experimentSet {
 				t.claim(file, not(loads("./"+file, file)))
 			}
 		},
+		constraints.SkillsFileIsError: func(t *trial) {
+			s := t.ownSession()
+			s.command = []string{"plugin", "list", "--json"}
+			listing := func(path string) observation {
+				p := s.plugin(`"skills": ["` + path + `"]`)
+				p.put("skills/a/SKILL.md", definition("a"))
+				return p.listedWithErrors()
+			}
+			t.control("a folder is no error", not(listing("./skills/a")))
+			t.claim("its file is", listing("./skills/a/SKILL.md"))
+		},
 		constraints.CommandsListReplaces: func(t *trial) {
 			s, listed, unlisted := t.shared(), t.unique("command"), t.unique("command")
 			for _, value := range []string{`["./commands/` + listed + `.md"]`, `{"` + listed + `": {"content": "A"}}`} {
@@ -130,8 +152,10 @@ func manifestKeyExperiments() experimentSet {
 }
 
 // serverStarts gives a plugin a server with the JSON members, in which SCRIPT is a script of the plugin, and observes whether that runs.
-func (s *session) serverStarts(members string) observation {
-	p, mark := s.plugin(""), s.unique("started")
+func (s *session) serverStarts(members string) observation { return s.plugin("").serverStarts(members) }
+
+func (p *plugin) serverStarts(members string) observation {
+	s, mark := p.session, p.session.unique("started")
 	p.put(mark+".sh", "#!/bin/sh\necho > \"$HOME/../project/"+mark+"\"\n")
 	members = strings.NewReplacer("SCRIPT", mark+".sh", "HOME_PATH", p.dir).Replace(members)
 	p.put(".mcp.json", `{"mcpServers": {"`+mark+`": {`+members+`}}}`)
@@ -154,6 +178,7 @@ func (t *trial) installs(path string) observation {
 		s.files["market/demo/"+manifestPath] = `{"name": "demo", "version": "1.0.0"}`
 		s.files["market/demo/own"], s.files["market/beside"] = "", ""
 		s.files["market/demo/skills/own/SKILL.md"], s.files["market/demo/agents/own.md"] = definition("own"), definition("own")
+		s.files["market/demo/package.json"] = `{"name": "demo", "scripts": {"build": "echo > built"}}`
 		s.files["market/demo/commands/other.md"] = definition("other")
 		t.installed, t.ownFileCopied = s, exists(installedDir+"/own")
 	}
@@ -210,6 +235,29 @@ func serverExperiments() experimentSet {
 		constraints.InstallCopiesFolder: func(t *trial) {
 			t.claim("a file beside its folder is not copied", not(t.installs(installedDir+"/../beside")))
 		},
+		constraints.InstallRunsNoBuild: func(t *trial) {
+			t.claim("what the script makes is missing", not(t.installs(installedDir+"/built")))
+		},
+		constraints.ServerNeedsOption: func(t *trial) {
+			s := t.shared()
+			gets := func(manifest, pattern string) observation {
+				script := `case $0 in ` + pattern + `) sh ` + rootVariable + `/SCRIPT;; esac`
+				return s.plugin(manifest).serverStarts(`"command": "sh", "args": ["-c", "` + script + `", "${user_config.a}"]`)
+			}
+			t.control("a declared option is filled in", gets(`"userConfig": {"a": {`+goodOption+`, "default": "value"}}`, "value"))
+			t.claim("another option is declared", not(gets(`"userConfig": {"b": {`+goodOption+`, "default": "value"}}`, "*")))
+			t.claim("none is", gets("", "??user_config.a?"))
+		},
+		constraints.DisablingNeedsExactName: func(t *trial) {
+			s, off := t.configured(), t.unique("server")
+			s.disable(off)
+			t.control("the exact name switches it off", all(s.server(t.unique("server"), unchanged), not(s.server(off, unchanged))))
+			for _, misspell := range []func(string) string{strings.ToUpper, replacing("-", "_"), replacing("server", "mcp__server")} {
+				name := t.unique("server")
+				s.disable(misspell(name))
+				t.claim(misspell(name), s.server(name, unchanged))
+			}
+		},
 		constraints.InstalledUnderVersion: func(t *trial) {
 			t.claim("the skill is under the version", t.installs(installedDir+"/skills/own/SKILL.md"))
 			for _, file := range []string{
@@ -223,7 +271,7 @@ func serverExperiments() experimentSet {
 			s := t.configured()
 			p, off, shipped := s.plugin(""), t.unique("server"), t.unique("server")
 			p.put(".mcp.json", t.mcp.config(shipped))
-			s.setting(`"disabledMcpjsonServers": ["` + off + `", "` + shipped + `", "plugin:` + p.name + ":" + shipped + `"]`)
+			s.disable(off, shipped, "plugin:"+p.name+":"+shipped)
 			t.control("the setting switches a project's server off", all(s.server(t.unique("server"), unchanged), not(s.server(off, unchanged))))
 			t.claim("a plugin's server", s.main.sees(shipped+"__"+mcpTool))
 			for _, member := range []string{`"disabled": true`, `"enabled": false`} {

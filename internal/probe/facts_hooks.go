@@ -25,6 +25,17 @@ func (s *session) stopHook(reply string) (release string, fired observation) {
 	return release, s.has(mark)
 }
 
+// judge plays the model that a hook of type prompt asks. It refuses some times, and then agrees.
+type judge struct {
+	marker, reason  string
+	refusals, asked int
+}
+
+func (j *judge) answer() mockapi.Reply {
+	j.asked++
+	return mockapi.Say(fmt.Sprintf(`{"ok": %t, "reason": %q}`, j.asked > j.refusals, j.reason))
+}
+
 // C9. The script of these sessions goes on past the point where the client may end them.
 func stopExperiments() experimentSet {
 	return experimentSet{
@@ -45,6 +56,16 @@ func stopExperiments() experimentSet {
 			t.control("the hook runs", fired)
 			t.claim("with tool calls it passes the cap", withTools)
 			t.claim("without them it is cut off", all(withTools, not(withoutTools)))
+		},
+		constraints.StopPromptRepeats: func(t *trial) {
+			s, reason := t.ownSession(), t.unique("reason")
+			s.judge = &judge{marker: t.unique("judge"), reason: reason, refusals: 2}
+			s.kit.put(hooksPath, hooksFile(onEvent("Stop", `{"type": "prompt", "prompt": "`+s.judge.marker+`"}`)))
+			s.main.mayEnd()
+			s.main.stop()
+			s.main.stop()
+			t.control("the judge is asked", func() (bool, error) { return s.judge.asked > 0, nil })
+			t.claim("the model is asked again after each refusal", all(s.main.reaches(), s.main.receives(reason)))
 		},
 		constraints.StopContextContinues: func(t *trial) {
 			s := t.ownSession()

@@ -22,6 +22,15 @@ func (p *plugin) languageServer(file, text string) (tried, unknown observation) 
 
 func languageServerExperiments() experimentSet {
 	return experimentSet{
+		constraints.LanguageServerFileIsFixed: func(t *trial) {
+			s := t.ownSession()
+			for _, file := range []string{"lsp.json", ".claude-plugin/lsp.json", ".claude-plugin/.lsp.json"} {
+				_, unknown := s.plugin("").languageServer(file, `{"a": {SERVER}}`)
+				t.claim(file, unknown)
+			}
+			tried, _ := s.plugin("").languageServer(".lsp.json", `{"a": {SERVER}}`)
+			t.control("a server in .lsp.json is started", tried)
+		},
 		constraints.BadLanguageServerLosesFile: func(t *trial) {
 			s := t.ownSession()
 			for _, text := range []string{

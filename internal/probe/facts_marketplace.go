@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"fmt"
 	"strings"
 
 	"hubspoke/constraints"
@@ -46,6 +47,44 @@ func looseEntryConflicts(t *trial) {
 func marketplaceExperiments() experimentSet {
 	return experimentSet{
 		constraints.LooseEntryConflicts: looseEntryConflicts,
+		constraints.EntryTypedAsManifest: func(t *trial) {
+			plugins := [][2]string{{`, "agents": "./more/a.md"`, ""}}
+			for _, part := range []string{`"agents": "./more"`, `"skills": ["skills"]`, `"userConfig": {"a": {"description": "A"}}`} {
+				plugins = append(plugins, [2]string{", " + part, ""})
+			}
+			_, loads := t.installsAll(plugins...)
+			t.control("a sound entry loads", loads[0])
+			for i := 1; i < len(plugins); i++ {
+				t.claim(plugins[i][0][len(", "):], not(loads[i]))
+			}
+		},
+		constraints.SourceNeedsKind: func(t *trial) {
+			// One start of the client judges them all, where installing would take one for each, and a network.
+			s := t.ownSession()
+			s.command = []string{"plugin", "validate", "./market"}
+			sources := []string{
+				`"source": "github", "repo": "a/b"`, `"type": "github", "repo": "a/b"`, `"source": "github"`, `"source": "url"`, `"source": "npm"`,
+				`"source": "git-subdir", "url": "file:///a"`,
+			}
+			for _, kind := range []string{"git", "gitlab", "local", "directory", "path", "file"} {
+				sources = append(sources, `"source": "`+kind+`", "url": "file:///a", "path": "./a"`)
+			}
+			var entries []string
+			refused := func(i int) observation {
+				return func() (bool, error) {
+					return strings.Contains(strings.NewReplacer("[", ".", "]", "").Replace(s.output), fmt.Sprintf("plugins.%d.source", i)), nil
+				}
+			}
+			for i, source := range sources {
+				entries = append(entries, `{"name": "`+t.unique("plugin")+`", "source": {`+source+`}}`)
+				if i > 0 {
+					t.claim(source, refused(i))
+				}
+			}
+			s.files["market/.claude-plugin/marketplace.json"] = `{"name": "team", "owner": {"name": "Team"}, ` +
+				`"plugins": [` + strings.Join(entries, ", ") + `]}`
+			t.control("a sound source passes", all(s.printed("Validating"), not(refused(0))))
+		},
 		constraints.ManifestVersionWins: func(t *trial) {
 			s, loads := t.installsAll([2]string{`, "version": "2.0.0"`, `, "version": "1.0.0"`})
 			installed := func(version string) observation {

@@ -64,6 +64,20 @@ func inlineShellExperiments() experimentSet {
 			t.claim("xargs", not(s.loadsWith("echo a | xargs basename")))
 			t.claim("find -exec", not(s.loadsWith(`find . -name none -exec cat {} \;`)))
 		},
+		constraints.RuleSeesQuotes: func(t *trial) {
+			s := t.shared()
+			loads := func(rule, command string) observation {
+				name := t.unique("script")
+				s.kit.put(name, "#!/bin/sh\necho ran\n")
+				fill := strings.NewReplacer("ROOT", rootVariable, "NAME", name).Replace
+				return s.loadsWith(fill(command)+" a", "allowed-tools: Bash("+fill(rule)+":*)")
+			}
+			t.control("quoted alike", loads(`sh "ROOT/NAME"`, `sh "ROOT/NAME"`))
+			t.claim("quotes in other places", not(loads(`"ROOT"/NAME`, `"ROOT/NAME"`)))
+			t.claim("only in the rule", not(loads(`"ROOT/NAME"`, `ROOT/NAME`)))
+			t.claim("only in the command", not(loads(`sh ROOT/NAME`, `sh "ROOT/NAME"`)))
+			t.claim("but for the program's name", loads(`ROOT/NAME`, `"ROOT/NAME"`))
+		},
 		constraints.InlineShellNeedsBash: func(t *trial) {
 			// A rule for all of Bash lasts for the rest of the turn.
 			s := t.ownSession()
@@ -153,6 +167,16 @@ func placeholderExperiments() experimentSet {
 			echo := s.main.use(mockapi.Tool("Bash", map[string]string{"command": "echo " + mark + "=$CLAUDE_PLUGIN_ROOT$CLAUDE_SKILL_DIR="}))
 			t.claim("the shell has neither", all(echo.succeeds(), s.main.receives(mark+"==")))
 		},
+		constraints.ScriptsLackFolders: func(t *trial) {
+			s, script, inline, called := t.shared(), t.unique("script"), t.unique("output"), t.unique("output")
+			s.files[script] = `echo "$1=$CLAUDE_PLUGIN_ROOT$CLAUDE_PLUGIN_DATA$CLAUDE_SKILL_DIR$CLAUDE_PROJECT_DIR="`
+			t.control("the skill loads", s.loadsWith("sh "+script+" "+inline, "allowed-tools: Bash(sh "+script+" *)"))
+			s.main.nextTurn()
+			t.control("the command runs", s.main.use(mockapi.Tool("Bash", map[string]string{"command": "sh " + script + " " + called})).succeeds())
+			s.main.nextTurn()
+			t.claim("an inline command", s.main.receives(inline+"=="))
+			t.claim("the model's command", s.main.receives(called+"=="))
+		},
 		constraints.ModelWorksInProject: func(t *trial) {
 			s, own, shipped := t.shared(), t.unique("file"), t.unique("file")
 			s.files[own] = "text"
@@ -185,6 +209,14 @@ func placeholderExperiments() experimentSet {
 func skillListExperiments() experimentSet {
 	return experimentSet{
 		constraints.NamesakeHidden: hiddenNamesakes,
+		constraints.TopSkillHidesOthers: func(t *trial) {
+			s, listed := t.shared(), t.unique("skill")
+			p := s.plugin(`"skills": ["./skills/` + listed + `"]`)
+			p.put("skills/SKILL.md", definition(t.unique("skill")))
+			p.put("skills/"+listed+"/SKILL.md", definition(listed))
+			t.control("a listed skill loads", s.main.invoke(p.name+":"+listed).isFound())
+			t.claim("another does not", not(p.loads()))
+		},
 		constraints.CommandNeedsFullName: func(t *trial) {
 			s, name := t.shared(), t.unique("command")
 			s.kit.put("commands/folder/"+name+".md", withHeader(name, "description: "+descriptionOf(name)))

@@ -106,8 +106,9 @@ func toolExperiments() experimentSet {
 		},
 		constraints.UnlistedToolWithheld: func(t *trial) {
 			s := t.shared()
-			t.control("a listed Bash is offered", s.subagent("tools: Read, Bash").gets("Bash"))
-			t.claim("an unlisted one is not", not(s.subagent("tools: Read, Grep, Glob").gets("Bash")))
+			t.control("listed tools are offered", s.subagent("tools: Read, Bash, Write").gets("Bash", "Write"))
+			reader := s.subagent("tools: Read, Grep, Glob")
+			t.claim("unlisted ones are not", all(not(reader.gets("Bash")), not(reader.gets("Write"))))
 		},
 		constraints.UnknownToolDropped: func(t *trial) {
 			agent := limited(t).subagent("tools: Read, NoSuchTool")

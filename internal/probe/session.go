@@ -32,6 +32,7 @@ type session struct {
 	main *thread
 	// threads are the subagents that the script expects.
 	threads []*thread
+	judge   *judge
 
 	box *sealed.Box
 	// output is all that the client printed, and ending tells how it ended.
@@ -124,6 +125,10 @@ func (s *session) write(files map[string]string) error {
 
 // answer plays the model in every conversation of the session.
 func (s *session) answer(req mockapi.Request) mockapi.Reply {
+	// A judge is shown the conversation too, and a refusal repeats its prompt to the model, but only the model has tools.
+	if s.judge != nil && strings.Contains(req.Body, s.judge.marker) && !req.Offers("Read") {
+		return s.judge.answer()
+	}
 	if req.AgentID == "" && strings.Contains(req.Opening, s.main.marker) {
 		return s.main.answer(req)
 	}

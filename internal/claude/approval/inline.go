@@ -13,13 +13,15 @@ const Outside = "/outside-the-project"
 // Cause is why the client refuses a command.
 type Cause uint8
 
-// The causes. A rule for the command mends the first; only one for all of Bash mends the others.
+// The causes. A rule for the command mends the first and the last; only one for all of Bash mends the others.
 const (
 	NoRule Cause = iota + 1
 	// Unchecked is syntax that the client cannot judge before it runs.
 	Unchecked
 	ReadsOutside
 	WritesFile
+	// OtherQuotes is a command whose rule would cover it if both were quoted alike.
+	OtherQuotes
 )
 
 // Obstacle is the part of a command that the client refuses.
@@ -102,13 +104,34 @@ func (c *Command) inCall(call *syntax.CallExpr, patterns, known []string) Obstac
 	if argv[0] == "xargs" && len(argv) > 1 && slices.ContainsFunc(patterns, matchesFed) {
 		return Obstacle{}
 	}
-	if mayBeReadOnly(argv) || slices.ContainsFunc(patterns, matchesCall) {
+	if mayBeReadOnly(argv) {
 		return Obstacle{}
+	}
+	if slices.ContainsFunc(patterns, matchesCall) {
+		return c.quotingObstacle(call, patterns)
 	}
 	if len(argv) > 1 && (argv[0] == "git" || argv[0] == "gh" || argv[0] == "npm") {
 		return Obstacle{NoRule, argv[0] + " " + argv[1]}
 	}
 	return Obstacle{NoRule, argv[0]}
+}
+
+// quotingObstacle holds a call against the rules as the client does: as it is written, or with its program's name unquoted.
+func (c *Command) quotingObstacle(call *syntax.CallExpr, patterns []string) Obstacle {
+	spelt := make([]string, len(call.Args))
+	for i, arg := range call.Args {
+		spelt[i] = c.source(arg)
+	}
+	argv, written := c.words(call), strings.Join(spelt, " ")
+	// The client writes a command with a variable, a second line or a wrapper anew.
+	if strings.ContainsAny(c.source(call), "$\n") || len(withoutWrappers(argv)) < len(argv) {
+		return Obstacle{}
+	}
+	spelt[0] = argv[0]
+	if covers(patterns, c.source(call)) || covers(patterns, written) || covers(patterns, strings.Join(spelt, " ")) {
+		return Obstacle{}
+	}
+	return Obstacle{OtherQuotes, written}
 }
 
 func (c *Command) words(call *syntax.CallExpr) []string {
