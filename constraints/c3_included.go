@@ -16,7 +16,7 @@ type inclusion struct {
 	file string
 	// skillDir is the folder of the skill that leads to it, if one does.
 	skillDir string
-	// followed is false for a file of the skill's that is only named, whose calls may be samples.
+	// followed is false if its calls may be samples, as in a file of the skill's that is only named.
 	followed bool
 }
 
@@ -38,8 +38,9 @@ func checkIncluded(p *pass) {
 		if node.Kind == claude.Skill {
 			from.skillDir = path.Dir(node.Path())
 		}
-		if found := p.inclusions(node, from); len(found) > 0 && !teachesPlugins(node) {
-			queue = append(queue, found...)
+		for _, included := range p.inclusions(node, from) {
+			included.followed = included.followed && !teachesPlugins(node)
+			queue = append(queue, included)
 		}
 	}
 	// A file that one text only names may be followed by another.
@@ -113,10 +114,8 @@ func (p *pass) includedFile(before, written string, from inclusion) string {
 	case strings.HasSuffix(before, "${"+claude.SkillDirVariable+"}"):
 		dirs = []string{from.skillDir}
 	case path.IsAbs(written):
-	case p.root.Kind == claude.Project:
-		dirs = []string{from.skillDir, path.Dir(from.file), p.root.Dir}
 	default:
-		dirs = []string{from.skillDir, path.Dir(from.file)}
+		dirs = []string{from.skillDir, path.Dir(from.file), p.root.Dir}
 	}
 	for _, dir := range dirs {
 		if file := path.Join(dir, written); dir != "" && !p.outsidePlugin(file) && p.hasFile(file) {

@@ -179,6 +179,10 @@ func checkStraySkills(p *pass) {
 		fact := SkillNeedsFolder
 		switch skills := path.Join(p.root.Dir, "skills"); {
 		case p.root.Kind == claude.Plugin && p.loaded[path.Join(skills, "SKILL.md")]:
+			// The one skill may have the model read the others as its parts.
+			if strings.Contains(p.Tree.Source(path.Join(skills, "SKILL.md")).Text, strings.TrimPrefix(stray.Path(), skills+"/")) {
+				continue
+			}
 			folder, fact = skills, TopSkillHidesOthers
 			message = "this skill does not load: skills/SKILL.md makes the whole folder one skill"
 			fix = "move skills/SKILL.md into a folder of its own"

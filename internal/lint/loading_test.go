@@ -192,6 +192,7 @@ func TestConfigurationThatDoesNothing(t *testing.T) {
 			files{"skills/SKILL.md": skill("name: top", ""), "skills/a/SKILL.md": skill("name: a", ""), "skills/b/SKILL.md": skill("name: b", "")},
 			"error skill/not-loaded",
 		},
+		"a skill with parts":   {files{"skills/SKILL.md": skill("name: top", "Read a/SKILL.md."), "skills/a/SKILL.md": skill("name: a", "")}, ""},
 		"lsp.json":             {files{"lsp.json": `{"lspServers": {}}`}, "warning settings/unread-file"},
 		"another's lsp.json":   {files{"lsp.json": `{"lspServers": {}}`, "plugin.json": manifest}, ""},
 		"a declared option":    {with(option, files{".mcp.json": serverOf(`"a", "env": {"A": "${user_config.team}"}`)}), ""},
