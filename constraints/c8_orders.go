@@ -84,7 +84,7 @@ func checkOrderedFiles(p *pass, b *body) {
 		finding := p.report(noWrite, b.at(span), "agent %q is told to write %s, but has no Write", b.Name, b.text(span)).
 			fix("add Write to its tools, or have it return the text to its caller").on(p.Holds(UnlistedToolWithheld))
 		if hasShell {
-			finding.Message += ", so it has to pass the text through the shell"
+			finding.as(diag.Note).Message += ", so it has to pass the text through the shell"
 		}
 		return
 	}

@@ -158,7 +158,8 @@ func TestBodiesThatFailInUse(t *testing.T) {
 		return func(text string) files { return files{"agents/a.md": agent("a", "tools: "+tools, text)} }
 	}
 	lintEach(t, "warning C8/no-write", []string{"Create `out/report.md`.", "2. Save your findings to `a.json`."},
-		[]string{"Do not create `a.md`.", "Write `a.md` with a heredoc.", "Read `a.md`."}, writer("Read, Bash"))
+		[]string{"Do not create `a.md`.", "Read `a.md`."}, writer("Read"))
+	lintEach(t, "", nil, []string{"Create `out/report.md`."}, writer("Read, Bash"))
 	lintEach(t, "", nil, []string{"Create `out/report.md`."}, writer("Read, Write"))
 }
 
