@@ -42,7 +42,7 @@ func checkC9(p *pass) {
 			if command := hook.Handler.Get("command"); command != nil {
 				at, behaviour = command, p.place().Read(commandLine(hook.Handler))
 			}
-			endless := !claude.IsTrue(hook.Handler.Get("async")) && checkBlocking(p, hook.Event, at, behaviour) ||
+			endless := !claude.IsTrue(hook.Handler.Get("async")) && checkBlocking(p, hook, at, behaviour) ||
 				at != nil && at == hook.Handler.Get("prompt") && checkEndlessPrompt(p, at)
 			if !endless && hook.Event == "Stop" && (set.Owner == nil || set.Owner.Kind != claude.Agent) {
 				checkReminder(p, hook.Handler, behaviour)
@@ -65,7 +65,7 @@ func commandLine(handler *yamltree.Node) string {
 	return strings.Join(words, " ")
 }
 
-func checkBlocking(p *pass, event string, at *yamltree.Node, behaviour hookscript.Behaviour) (reported bool) {
+func checkBlocking(p *pass, hook claude.Hook, at *yamltree.Node, behaviour hookscript.Behaviour) (reported bool) {
 	report := func(fact FactID, message string, places []hookscript.Line) *Finding {
 		finding := p.report(endlessBlock, at.Range(), "%s", message).
 			fix("read the hook's input, and exit 0 when stop_hook_active is true").on(p.Holds(fact)).about(at.Text)
@@ -75,8 +75,8 @@ func checkBlocking(p *pass, event string, at *yamltree.Node, behaviour hookscrip
 		return finding
 	}
 	var contexts []hookscript.Line
-	for _, object := range behaviour.Prints {
-		if object.Has("hookSpecificOutput.additionalContext") && object.Fields["hookSpecificOutput.hookEventName"] == event {
+	for _, object := range p.place().Trace(commandLine(hook.Handler)).Prints {
+		if object.Has("hookSpecificOutput.additionalContext") && object.Fields["hookSpecificOutput.hookEventName"] == hook.Event {
 			contexts = append(contexts, object.Line)
 		}
 	}

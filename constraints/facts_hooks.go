@@ -24,6 +24,7 @@ const (
 	HookOutputIsJSON        FactID = "hook-output-is-json"
 	StopReasonUnseen        FactID = "stop-reason-unseen"
 	StatusOneIsError        FactID = "status-one-is-error"
+	ContinueFalseEndsTurn   FactID = "continue-false-ends-turn"
 	HookShellIsSh           FactID = "hook-shell-is-sh"
 )
 
@@ -45,16 +46,18 @@ func hookFacts() []Fact {
 		},
 		{
 			ID: ToolInputAsCalled, Topic: "hooks", Holds: always, Measured: pinned,
-			Statement: "`tool_input` has the tool's own fields, such as `command` for Bash and `file_path` for Write, under no other name.",
+			Statement: "`tool_input` has the tool's own fields, such as `command` for Bash, `content` for Write and `new_string` for Edit, " +
+				"under no other name.",
 		},
 		{
 			ID: OnlyTwoBlocks, Topic: "hooks", Holds: always, Measured: tried,
-			Statement: "Exit status 1 blocks nothing. Status 2 blocks, except on SessionStart, SubagentStart and PostToolUse, " +
+			Statement: "Exit statuses 1 and 3 block nothing. Status 2 blocks, except on SessionStart, SubagentStart and PostToolUse, " +
 				"and from an `async` hook.",
 		},
 		{
 			ID: StatusOneIsError, Topic: "hooks", Holds: always, Measured: pinned,
-			Statement: "A hook that exits with 1 is reported as an error, and the model does not get the text that it printed on SessionStart.",
+			Statement: "A hook that exits with 1 or 3 is reported as an error, and the model does not get the text that it printed on " +
+				"SessionStart.",
 		},
 		{
 			ID: FailureCanBlock, Topic: "hooks", Holds: from(295), Measured: releases(150, 217, 294, 295, 358),
@@ -66,7 +69,8 @@ func hookFacts() []Fact {
 		},
 		{
 			ID: HookOutputIsJSON, Topic: "hooks", Holds: always, Measured: pinned,
-			Statement: "A decision does not count if its keys are bare or in single quotes, as JavaScript and Python print an object.",
+			Statement: "A decision does not count if its keys are bare or in single quotes, as JavaScript and Python print an object, " +
+				"if a text in it has a quote or a line break that is not escaped, or if it is itself a JSON string.",
 		},
 		{
 			ID: HookOutputShape, Topic: "hooks", Holds: always, Measured: tried,
@@ -75,8 +79,8 @@ func hookFacts() []Fact {
 		},
 		{
 			ID: HookDecisionPlace, Topic: "hooks", Holds: always, Measured: tried,
-			Statement: "A decision does not count on standard error, after other text, or under another event's key: `permissionDecision` " +
-				"is for PreToolUse, and a `decision` inside `hookSpecificOutput` for PermissionRequest.",
+			Statement: "A decision does not count on standard error, beside other text or another object, or under another event's key: " +
+				"`permissionDecision` is for PreToolUse, and a `decision` object inside `hookSpecificOutput` for PermissionRequest.",
 		},
 		{
 			ID: HookOutputUnseen, Topic: "hooks", Holds: always, Measured: tried,
@@ -86,6 +90,10 @@ func hookFacts() []Fact {
 		{
 			ID: StopReasonUnseen, Topic: "hooks", Holds: always, Measured: pinned,
 			Statement: "The model is not shown the standard output of a Stop or SubagentStop hook that exits with 2.",
+		},
+		{
+			ID: ContinueFalseEndsTurn, Topic: "hooks", Holds: always, Measured: pinned,
+			Statement: "A Stop hook that prints `\"continue\": false` ends the turn: the model is not asked again, whatever `stopReason` says.",
 		},
 		{
 			ID: HookPathSplits, Topic: "hooks", Holds: always, Measured: tried,

@@ -86,7 +86,7 @@ func startsExpression(before string) bool {
 
 func (c code) at(offset int, text string) Line {
 	line, _ := c.Locate(offset)
-	return Line{diag.Position{File: c.Name, Line: line, Column: 1}, text}
+	return Line{Position: diag.Position{File: c.Name, Line: line, Column: 1}, Text: text}
 }
 
 func (c code) inString(offset int) bool { return c.bare[offset] != c.Text[offset] }
@@ -94,7 +94,7 @@ func (c code) inString(offset int) bool { return c.bare[offset] != c.Text[offset
 // closing returns where the bracket that opens at an offset closes, or -1.
 func (c code) closing(open int) int {
 	depth := 0
-	for i := open; i < min(len(c.bare), open+maxObjectBytes); i++ {
+	for i := open; i < min(len(c.bare), open+maxSpanBytes); i++ {
 		switch c.bare[i] {
 		case '(', '[', '{':
 			depth++
@@ -118,41 +118,59 @@ func (c code) restOfLine(offset int) string {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-var (
-	leavesPattern   = newPattern(`^\s*(return|break|continue|raise|throw|case|default|else|(sys\.|process\.)?exit)\b`)
-	functionPattern = newPattern(`\b(?:def|function)\s+(\w+)|\b(\w+)\s*=\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>)`)
-)
-
-// leadsTo reports whether the statement that starts at one offset has always run when a later offset is reached.
-func (c code) leadsTo(from, to int) bool {
-	start := c.lineStart(from)
-	indent := from - start
-	if to < from || to-from > maxObjectBytes || indentOf(c.bare[start:]) != indent {
-		return false
-	}
-	depth := 0
-	for line := range strings.Lines(c.bare[start : to+1]) {
-		depth += strings.Count(line, "{") - strings.Count(line, "}")
-		if strings.TrimSpace(line) != "" && (depth < 0 || indentOf(line) < indent || indentOf(line) == indent && leavesPattern.matches(line)) {
-			return false
+// withoutComments empties the comments and docstrings of Python, JavaScript and their like, and keeps every line in place.
+func withoutComments(text string) string {
+	var (
+		b strings.Builder
+		// closing ends the comment or docstring that is open, and inText reports that a long string is.
+		closing string
+		inText  bool
+	)
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\r\n")
+		for _, marks := range [][2]string{{`"""`, `"""`}, {"'''", "'''"}, {"/*", "*/"}} {
+			if rest, opens := strings.CutPrefix(strings.TrimSpace(line), marks[0]); opens && closing == "" && !inText {
+				line, closing = rest, marks[1]
+			}
 		}
+		if closing != "" {
+			var closed bool
+			if _, line, closed = strings.Cut(line, closing); closed {
+				closing = ""
+			}
+		}
+		inText = inText != ((strings.Count(line, `"""`)+strings.Count(line, "'''"))%2 == 1)
+		b.WriteString(line[:commentStart(line)] + "\n")
 	}
-	return true
+	return b.String()
 }
 
-// functionAround returns the name of the innermost function whose body has an offset, going by indentation, or "".
-func (c code) functionAround(offset int) string {
-	indent := len(c.bare)
-	for start := c.lineStart(offset); offset-start < maxObjectBytes; start = c.lineStart(start - 1) {
-		if line := c.restOfLine(start); strings.TrimSpace(line) != "" && indentOf(line) < indent {
-			if match := functionPattern.compiled().FindStringSubmatch(line); match != nil {
-				return match[1] + match[2]
-			}
-			indent = indentOf(line)
-		}
-		if start == 0 || indent == 0 {
-			break
+// commentStart returns where a line's # or // comment starts, or its length.
+func commentStart(line string) int {
+	blanked := withoutStrings(line)
+	for i := range len(blanked) {
+		if (i == 0 || blanked[i-1] == ' ' || blanked[i-1] == '\t') && (blanked[i] == '#' || strings.HasPrefix(blanked[i:], "//")) {
+			return i
 		}
 	}
-	return ""
+	return len(line)
+}
+
+// withoutStrings returns a line of the same length, with the inside of each string blanked.
+func withoutStrings(line string) string {
+	blanked := []byte(line)
+	var quote byte
+	escaped := false
+	for i, c := range blanked {
+		switch {
+		case quote == 0 && (c == '"' || c == '\'' || c == '`'):
+			quote = c
+		case quote == 0:
+		case c == quote && !escaped:
+			quote = 0
+		default:
+			blanked[i], escaped = '_', c == '\\' && !escaped
+		}
+	}
+	return string(blanked)
 }

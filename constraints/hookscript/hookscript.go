@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"hubspoke/constraints/hookscript/trace"
 	"hubspoke/internal/claude"
 	"hubspoke/internal/text/diag"
 )
@@ -18,7 +19,8 @@ const (
 	maxScripts     = 16
 	maxScriptBytes = 1 << 20
 	maxScriptWords = 30_000
-	maxLineBytes   = 500
+	maxMatches     = 100
+	maxSpanBytes   = 16 << 10
 	maxNames       = 16
 )
 
@@ -39,12 +41,9 @@ type Script struct {
 func (s Script) Sourced() bool { return s.Runner == "source" || s.Runner == "." }
 
 // Line is a place in a script, or in the hook's command if File is empty.
-type Line struct {
-	diag.Position
-	Text string
-}
+type Line = trace.Line
 
-// Behaviour is what a hook may do when it runs.
+// Behaviour is what the lines of a hook show that it may do, in any language.
 type Behaviour struct {
 	// Blocks are the places where it refuses to let the turn end, and Always reports that nothing can avoid one of them.
 	Blocks []Line
@@ -61,36 +60,11 @@ type Behaviour struct {
 	Shared bool
 	// Says is the literal text that it prints.
 	Says []Line
-
-	Input
-	// Prints are the objects that it writes to its standard output, and PlainText is what else it writes there.
-	Prints    []Object
-	PlainText []Line
-	// MayAnswer reports that something on its standard output may be JSON for the client.
-	MayAnswer bool
-	// Unserialised are the places where it prints an answer as Python or JavaScript shows an object, which is not JSON.
-	Unserialised []Line
-	// Refusals are the places where it says that it refuses something, and then exits with 1.
-	Refusals []Line
-	// Denials are the places where it says that something is forbidden, and then exits with 2.
-	Denials []Line
-	// Preventions are those denials that say it was stopped, and do not say what to undo.
-	Preventions []Line
-	// Preamble is text that it always prints before an object.
-	Preamble []Line
-	// Misdirected are the decisions that it writes to its standard error.
-	Misdirected []Line
-	// Swallowed are the places where it exits with 2, and the hook's command replaces that status.
-	Swallowed []Line
-	// Dropped are the places where its main function returns 2 to a caller that does not use the value.
-	Dropped []Line
-	// MayExitWithTwo reports that it has an exit whose status is 2, or is worked out.
-	MayExitWithTwo bool
+	// ForeignVariables are the variables that it takes for its input, in a language that Trace does not follow.
+	ForeignVariables []Line
 	// Unread reports that some of its code could not be read.
 	Unread bool
 
-	// heldText is the plain text that it prints from variables.
-	heldText []Line
 	// code is all that was read, without comments.
 	code []string
 }
@@ -107,16 +81,21 @@ type Place struct {
 	Tree *claude.Tree
 	Root *claude.Root
 
-	known  map[scriptUse]Behaviour
-	needs  map[Script][]Need
-	parsed map[string]parsedScript
+	known   map[scriptUse]Behaviour
+	needs   map[Script][]Need
+	parsed  map[string]parsedScript
+	scripts map[string]trace.Script
+	runs    map[string]Run
 	// packages holds what packageOf has found.
 	packages map[string]Line
 }
 
 // NewPlace returns the place of a root's hooks. It remembers what it has read, and is for one goroutine.
 func NewPlace(tree *claude.Tree, root *claude.Root) Place {
-	return Place{tree, root, map[scriptUse]Behaviour{}, map[Script][]Need{}, map[string]parsedScript{}, map[string]Line{}}
+	return Place{
+		Tree: tree, Root: root, known: map[scriptUse]Behaviour{}, needs: map[Script][]Need{}, parsed: map[string]parsedScript{},
+		scripts: map[string]trace.Script{}, runs: map[string]Run{}, packages: map[string]Line{},
+	}
 }
 
 // resolve turns a word of a command into a path in the tree.
@@ -162,18 +141,13 @@ func (p Place) Read(command string) Behaviour {
 	named := map[string]bool{}
 	// A script may call a function of one that was read before it.
 	for range maxScripts {
-		r = reader{Place: p, named: named, assigned: map[string]bool{}, heard: map[string]bool{}, piped: map[*syntax.Stmt]bool{}}
+		r = reader{Place: p, named: named}
 		r.shell(diag.NewSource("", command), false)
 		if !slices.ContainsFunc(r.uncalled, func(name string) bool { return named[name] }) {
 			break
 		}
 	}
-	if r.trapsStatus {
-		r.Refusals = nil
-	}
-	r.Variables = slices.DeleteFunc(r.Variables, func(variable Line) bool { return r.assigned[variable.Text] })
 	r.Stateful = r.Stateful || r.Unread
-	r.ReadsStdin = r.ReadsStdin || r.Mentions("stdin", "Stdin", "STDIN", "readFileSync(0", "input()", "fileinput", "/dev/fd/0", "open(0")
 	return r.Behaviour
 }
 
@@ -183,21 +157,11 @@ type reader struct {
 	seen []string
 	// statusLost reports that the exit status of what is being read does not become the hook's.
 	statusLost bool
-	// outputLost reports the same of its standard output.
-	outputLost bool
-	// trapsStatus reports that a trap may replace any status.
-	trapsStatus bool
 	// hasArguments reports that the script that is being read is given some.
 	hasArguments bool
 	// named has the words that may call a shell function, and uncalled the functions that were skipped.
 	named    map[string]bool
 	uncalled []string
-	// assigned has the variables that it sets, and piped the statements that read from a pipe.
-	assigned map[string]bool
-	piped    map[*syntax.Stmt]bool
-	// heard has the words of the commands whose output is the hook's.
-	heard   map[string]bool
-	objects int
 }
 
 var (
@@ -221,16 +185,7 @@ var (
 	troublePattern     = newPattern(`(?i)command -v|\bwhich[ (]+\S+\s*[>&)]|\busage\s*[:(]|not installed|ImportError`)
 	handlerPattern     = newPattern(`\b(except|catch)\b`)
 	parsesInputPattern = newPattern(`json\.load|JSON\.parse|JSONDecodeError`)
-	exitOnePattern     = newPattern(`\b(exit|Exit|SystemExit)\s*\(\s*1\s*\)|exitCode\s*=\s*1\b|\bexit 1\b`, "xit")
-	refusalPattern     = newPattern(`(?i)\b(block(ed|ing|s)?|den(y|ied)|refus\w+|reject\w*|forbid\w*|prohibit\w*|disallowed|protected|` +
-		`dangerous|not (allowed|permitted)|must not|do not|don't|never)\b|禁止|ブロック|拒否|許可されていません`)
-	// harmlessPattern matches the words of a refusal where they mean something else.
-	harmlessPattern  = newPattern(`(?i)(\b(non|not|never|without|nothing)|n't)[- ](be |is |was )?(block|den[iy]|refus|reject|forget)`)
-	speaksPattern    = newPattern(`echo|print|console\.|write|puts|[eE]xit|throw|raise`)
-	denialPattern    = newPattern(`(?i)\b(blocked|denied|refus(ed|ing)|prevented|not (allowed|permitted)|forbidden)\b|ブロックし|拒否し`)
-	preventedPattern = newPattern(`(?i)\b(blocked|denied|refus(ed|ing)|prevented)\b|ブロックし|拒否し`)
-	undoPattern      = newPattern(`(?i)\b(undo|revert|remove|delete|restore|replace|rewrite|fix|correct|roll back)\b|戻し|削除して|修正して`)
-	importsPattern   = newPattern(`(require|import)\(\s*([^"'\s]|["']\.)|from\s+["']?\.|sys\.path`,
+	importsPattern     = newPattern(`(require|import)\(\s*([^"'\s]|["']\.)|from\s+["']?\.|sys\.path`,
 		"require(", "import(", "from", "sys.path")
 )
 
@@ -303,45 +258,7 @@ func isShell(file *claude.File) bool {
 func (r *reader) exitsWithTwo(source *diag.Source, at Line, conditional bool) {
 	if !r.statusLost {
 		r.block(source, at, conditional)
-		if saysAbove(source, at.Line, denialPattern) {
-			r.Denials = append(r.Denials, at)
-		}
-		if saysAbove(source, at.Line, preventedPattern) && !saysAbove(source, at.Line, undoPattern) {
-			r.Preventions = append(r.Preventions, at)
-		}
-	} else if !isFailure(source, at.Line) {
-		r.Swallowed = append(r.Swallowed, at)
 	}
-}
-
-// exitsWithOne notes a refusal if the text that is printed just above reads like one.
-func (r *reader) exitsWithOne(source *diag.Source, at Line) {
-	if saysAbove(source, at.Line, refusalPattern) {
-		r.Refusals = append(r.Refusals, at)
-	}
-}
-
-// saysAbove reports whether text in the branch that ends with an exit has the words, unless the branch handles a failure.
-func saysAbove(source *diag.Source, exit int, words pattern) (says bool) {
-	const reach, longestLine = 6, 2000
-	for n := exit; n > max(exit-reach, 0) && len(source.Line(n)) <= longestLine; n-- {
-		line := source.Line(n)
-		line = line[:commentStart(line)]
-		code := withoutStrings(line)
-		if troublePattern.matches(line) || harmlessPattern.matches(line) || handlerPattern.matches(code) {
-			return false
-		}
-		if n < exit && (exitOnePattern.matches(code) || exitPattern.matches(code)) {
-			break
-		}
-		// A word of the code, such as a variable's name, says nothing to anyone. Nor does the text that a condition looks for.
-		if branchPattern.matches(code) {
-			span := speaksPattern.compiled().FindStringIndex(code)
-			return says || span != nil && words.count(line[span[0]:]) > words.count(code[span[0]:])
-		}
-		says = says || words.count(line) > words.count(code)
-	}
-	return says
 }
 
 func (r *reader) block(source *diag.Source, at Line, conditional bool) {

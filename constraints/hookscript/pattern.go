@@ -32,8 +32,6 @@ func (p pattern) mayMatch(text string) bool {
 
 func (p pattern) matches(text string) bool { return p.mayMatch(text) && p.compiled().MatchString(text) }
 
-func (p pattern) count(text string) int { return len(p.compiled().FindAllStringIndex(text, -1)) }
-
 // group returns the first group of the first match, or "".
 func (p pattern) group(text string) string {
 	for match := range p.all(text) {
@@ -73,7 +71,7 @@ func (p pattern) all(code string) iter.Seq[[]int] {
 	return func(yield func([]int) bool) {
 		for _, line := range p.hintedLines(code) {
 			start, end := line[0], line[1]
-			for _, match := range p.compiled().FindAllStringSubmatchIndex(code[start:min(end+overlap, len(code))], maxObjects) {
+			for _, match := range p.compiled().FindAllStringSubmatchIndex(code[start:min(end+overlap, len(code))], maxMatches) {
 				for i := range match {
 					match[i] += start
 				}

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -21,36 +20,16 @@ func (r *reader) shell(source *diag.Source, conditional bool) {
 	code := withoutShellComments(source.Text)
 	r.note(code)
 	r.code = append(r.code, code)
-	r.MayExitWithTwo = r.MayExitWithTwo || strings.Contains(code, "exit 2") || strings.Contains(code, "exec ") ||
-		strings.Contains(code, "exit $") || strings.Contains(code, `exit "$`)
-	r.shellInput(source, file)
-	skipped, last := r.skipUncalled(source, file), lastCommand(file)
-	lost, inherited := lostStatuses(file, source.Text), r.statusLost
-	unheard, wasUnheard := diverted(file, r.heard), r.outputLost
-	assigned := sync.OnceValue(func() map[string]string { return assignedTexts(file) })
-	defer func() { r.statusLost, r.outputLost = inherited, wasUnheard }()
+	skipped, lost, inherited := r.skipUncalled(file), lostStatuses(file, source.Text), r.statusLost
+	defer func() { r.statusLost = inherited }()
 	walk(file, func(call *syntax.CallExpr, statement *syntax.Stmt, inBranch bool) {
 		if skipped[call] {
 			return
 		}
-		argv, refusals := words(call), len(r.Refusals)
-		r.statusLost, r.outputLost = inherited || lost[call], wasUnheard || unheard[call]
-		at := Line{
-			Position: diag.Position{File: source.Name, Line: int(call.Pos().Line()), Column: 1},
-			Text:     strings.Join(argv[1:], " ") + heredoc(statement),
-		}
-		if !inherited && isMisdirected(statement, at.Text) {
-			r.Misdirected = append(r.Misdirected, at)
-		}
-		texts := len(r.PlainText)
+		argv := words(call)
+		r.statusLost, r.Unread = inherited || lost[call], r.Unread || argv[0] == "eval"
+		at := lineOf(source, call, strings.Join(argv[1:], " ")+heredoc(statement))
 		r.command(source, argv, at, writesFile(statement), conditional || inBranch)
-		if name, isVariable := strings.CutPrefix(argv[len(argv)-1], "$"); isVariable && len(r.PlainText) > texts && r.PlainText[texts] == at {
-			r.heldText = append(r.heldText, Line{at.Position, assigned()[name]})
-		}
-		// A script may make anything of the status of a program that it starts, unless it ends with that program.
-		if source.Name != "" && call != last && !sharesStatus(argv[0]) {
-			r.Refusals = r.Refusals[:refusals]
-		}
 		// Whatever comes after a way out may not be reached.
 		conditional = conditional || slices.Contains([]string{"exit", "return", "exec", "source", "."}, argv[0]) ||
 			argv[0] == "set" && strings.Contains(at.Text, "e") && strings.Contains(source.Text, "$(")
@@ -62,16 +41,16 @@ func sharesStatus(command string) bool {
 	return slices.Contains([]string{"exit", "exec", "source", "."}, command)
 }
 
-// lastCommand returns the command with which a script ends, or nil.
-func lastCommand(file *syntax.File) syntax.Command {
-	if len(file.Stmts) == 0 {
-		return nil
-	}
-	last := file.Stmts[len(file.Stmts)-1].Cmd
-	if binary, isBinary := last.(*syntax.BinaryCmd); isBinary {
-		return binary.Y.Cmd
-	}
-	return last
+func lineOf(source *diag.Source, node syntax.Node, text string) Line {
+	return Line{Position: diag.Position{File: source.Name, Line: int(node.Pos().Line()), Column: 1}, Text: text}
+}
+
+func written(source *diag.Source, node syntax.Node) string {
+	return source.Text[node.Pos().Offset():node.End().Offset()]
+}
+
+func isPipe(command *syntax.BinaryCmd) bool {
+	return command.Op == syntax.Pipe || command.Op == syntax.PipeAll
 }
 
 func withoutShellComments(text string) string {
@@ -88,17 +67,10 @@ func (r *reader) command(source *diag.Source, argv []string, at Line, redirected
 	switch name := path.Base(argv[0]); {
 	case redirected || slices.Contains([]string{"touch", "rm", "mv", "tee", "mkdir"}, name):
 		r.Stateful = true
-	case name == "trap" && strings.Contains(at.Text, "exit ") && (slices.Contains(argv, "ERR") || slices.Contains(argv, "EXIT")):
-		r.trapsStatus = true
 	case name == "exit" && at.Text == "2":
 		r.exitsWithTwo(source, at, conditional)
-	case name == "exit" && at.Text == "1":
-		r.exitsWithOne(source, at)
 	case name == "echo" || name == "printf" || name == "cat" || name == "jq":
 		r.Says = append(r.Says, at)
-		if !r.outputLost {
-			r.shellOutput(argv, at, conditional)
-		}
 		if blockPattern.matches(at.Text) {
 			r.block(source, at, conditional || name == "jq" && strings.Contains(at.Text, "if "))
 		}
@@ -120,12 +92,7 @@ func (r *reader) command(source *diag.Source, argv []string, at Line, redirected
 func (r *reader) follow(source *diag.Source, argv []string, conditional bool) {
 	started, _ := startedBy(argv)
 	for i, word := range argv {
-		name, found := r.resolve(word)
-		if !found && word == started && source.Name != "" && strings.HasPrefix(word, "$") && strings.Contains(word, "/") {
-			// Most likely "$(dirname "$0")/lib.sh".
-			_, relative, _ := strings.Cut(word, "/")
-			name, found = path.Join(path.Dir(source.Name), relative), true
-		}
+		name, found := r.fileOf(source, word, word == started)
 		if found {
 			r.hasArguments = i+1 < len(argv)
 			r.script(r.Entry(name, argv), conditional || word != started)
@@ -298,4 +265,11 @@ func startedBy(argv []string) (word string, script Script) {
 		}
 	}
 	return word, script
+}
+
+func wordsOf(statement *syntax.Stmt) []string {
+	if call, simple := statement.Cmd.(*syntax.CallExpr); simple {
+		return words(call)
+	}
+	return nil
 }

@@ -39,15 +39,23 @@ func uncalledFunctions(file *syntax.File, named map[string]bool) (uncalled []*sy
 	}
 }
 
-// skipUncalled forgets the input that a script's uncalled functions read, and returns their commands.
-func (r *reader) skipUncalled(source *diag.Source, file *syntax.File) map[syntax.Node]bool {
+// calledBy returns the words of a command that may name a function.
+func calledBy(call *syntax.CallExpr) []string {
+	argv := words(call)
+	switch {
+	case len(argv) > 0 && (argv[0] == "echo" || argv[0] == "printf"):
+		return nil
+	case len(argv) > 1 && argv[0] == "trap":
+		return strings.Fields(strings.ReplaceAll(argv[1], ";", " "))
+	}
+	return argv
+}
+
+// skipUncalled returns the commands of a script's uncalled functions.
+func (r *reader) skipUncalled(file *syntax.File) map[syntax.Node]bool {
 	skipped := map[syntax.Node]bool{}
 	for _, function := range uncalledFunctions(file, r.named) {
 		r.uncalled = append(r.uncalled, function.Name.Value)
-		inside := func(at Line) bool {
-			return at.File == source.Name && int(function.Pos().Line()) <= at.Line && at.Line <= int(function.End().Line())
-		}
-		r.Variables, r.Fields = slices.DeleteFunc(r.Variables, inside), slices.DeleteFunc(r.Fields, inside)
 		syntax.Walk(function, func(node syntax.Node) bool {
 			if call, simple := node.(*syntax.CallExpr); simple {
 				skipped[call] = true

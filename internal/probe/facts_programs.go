@@ -74,7 +74,8 @@ func programExperiments() experimentSet {
 		constraints.HookInputOnStdin: func(t *trial) {
 			s := t.withWorkingGuard()
 			blocked, _ := s.guard("PreToolUse", `test -z "$1$TOOL_INPUT$TOOL_NAME$TOOL_INPUT_file_path$CLAUDE_TOOL_INPUT$CLAUDE_TOOL_NAME`+
-				`$CLAUDE_FILE_PATHS$CLAUDE_FILE_PATH$FILE_PATH$CLAUDE_SESSION_ID$CLAUDE_PLUGIN_DIR$CLAUDE_PROJECT_ROOT" && exit 2`, "")
+				`$CLAUDE_FILE_PATHS$CLAUDE_FILE_PATH$FILE_PATH$CLAUDE_SESSION_ID$CLAUDE_PLUGIN_DIR$CLAUDE_PROJECT_ROOT`+
+				`$CLAUDE_PLUGIN_PATH$CLAUDE_PLUGIN_HOME$CLAUDE_PROJECT_PATH$PLUGIN_ROOT$PLUGIN_DIR" && exit 2`, "")
 			t.claim("no argument or variable is set", blocked)
 			blocked, _ = s.guard("PreToolUse", `case $input in *'"tool_name":"Write"'*'"tool_input":{"file_path"'*) exit 2;; esac`, "")
 			t.claim("the call is on standard input", blocked)
@@ -83,14 +84,17 @@ func programExperiments() experimentSet {
 			blocked, _ := t.withWorkingGuard().guard("PreToolUse", `cat > /dev/null; test -z "$(cat)" && exit 2`, "")
 			t.claim("a second read gets nothing", blocked)
 		},
-		constraints.ToolInputAsCalled: toolInputAsCalled,
-		constraints.FailureCanBlock:   failureCanBlock,
-		constraints.StopReasonUnseen:  stopReasonUnseen,
+		constraints.ToolInputAsCalled:     toolInputAsCalled,
+		constraints.FailureCanBlock:       failureCanBlock,
+		constraints.StopReasonUnseen:      stopReasonUnseen,
+		constraints.ContinueFalseEndsTurn: continueFalseEndsTurn,
 		constraints.StatusOneIsError: func(t *trial) {
 			s, word := t.withWorkingScript(), t.unique("word")
 			t.claim("its text is dropped", not(s.plugin("").starting(commandHandler("echo WORD; test -n '' && echo more"), nil)))
 			s.plugin("").starting(commandHandler("printf "+word+" >&2; test -n '' && echo more"), nil)
 			t.claim("it is an error", s.printed(`"stderr":"`+word+`","exit_code":1,"outcome":"error"`))
+			t.claim("status 3 drops its text", not(s.plugin("").starting(commandHandler("echo WORD; printf "+word+" >&2; exit 3"), nil)))
+			t.claim("status 3 is an error", s.printed(`"stderr":"`+word+`","exit_code":3,"outcome":"error"`))
 		},
 		constraints.SyntaxErrorBlocks: func(t *trial) {
 			blocked, _ := t.withWorkingGuard().guard("PreToolUse", `sh -c 'if true; then true'`, "")
@@ -105,12 +109,20 @@ func programExperiments() experimentSet {
 			const deny = `{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "deny"}}`
 			t.control("JSON blocks", blocks(deny))
 			t.claim("single quotes", not(blocks(strings.ReplaceAll(deny, `"`, "'"))))
+			withReason := func(reason string) string {
+				return strings.Replace(deny, `"deny"`, `"deny", "permissionDecisionReason": "`+reason+`"`, 1)
+			}
+			t.claim("a quote in a text", not(blocks(withReason(`not "main"`))))
+			t.claim("a line break in a text", not(blocks(withReason("one\ntwo"))))
+			t.claim("a string", not(blocks(quote(deny))))
 			t.claim("bare keys", not(blocks(`{ hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny' } }`)))
 		},
 		constraints.OnlyTwoBlocks: func(t *trial) {
 			s := t.withWorkingGuard()
 			blocked, _ := s.guard("PreToolUse", "exit 1", "")
 			t.claim("status 1", not(blocked))
+			blocked, _ = s.guard("PreToolUse", "exit 3", "")
+			t.claim("status 3", not(blocked))
 			blocked, _ = s.guard("PreToolUse", "exit 2", `"async": true`)
 			t.claim("an async hook", not(blocked))
 			t.claim("SessionStart", not(s.plugin("").starting(commandHandler("echo WORD >&2; exit 2"), nil)))
@@ -152,6 +164,11 @@ func toolInputAsCalled(t *trial) {
 	command := fmt.Sprintf(`grep -qF '"tool_input":{"command":"echo %s"}' && echo > %s`, word, mark)
 	s.plugin("").put(hooksPath, hooksFile(onEvent("PreToolUse", commandHandler(command))))
 	t.claim("Bash", s.has(mark))
+	file, edited := s.unique("file"), s.unique("fired")
+	s.main.use(mockapi.Tool("Edit", map[string]string{"file_path": file, "old_string": "", "new_string": file}))
+	command = fmt.Sprintf(`grep -F '"new_string":"%s"' | grep -qvF '"content"' && echo > %s`, file, edited)
+	s.plugin("").put(hooksPath, hooksFile(onEvent("PreToolUse", commandHandler(command))))
+	t.claim("Edit", s.has(edited))
 }
 
 func failureCanBlock(t *trial) {
@@ -186,6 +203,16 @@ func stopReasonUnseen(t *trial) {
 	blocksOnce("Stop", s.main)
 }
 
+// continueFalseEndsTurn uses the stop with which the session of the guards ends.
+func continueFalseEndsTurn(t *trial) {
+	s := t.withWorkingGuard()
+	word, mark, p := s.unique("word"), s.unique("fired"), s.plugin("")
+	p.put("stop.sh", fmt.Sprintf(`echo > %s; echo '{"continue": false, "stopReason": "%s"}'`, mark, word))
+	p.put(hooksPath, hooksFile(onEvent("Stop", commandHandler(`sh "`+rootVariable+`/stop.sh"`))))
+	t.control("the hook runs", s.has(mark))
+	t.claim("the model is not asked again", not(s.main.receives(word)))
+}
+
 func outputShape(t *trial) {
 	s := t.shared()
 	prints := func(json string) observation { return s.plugin("").starting(commandHandler("echo '"+json+"'"), nil) }
@@ -194,6 +221,7 @@ func outputShape(t *trial) {
 	}
 	t.control("well-formed output counts", prints("{"+naming("SessionStart")+"}"))
 	t.claim("no envelope", not(prints(`{"additionalContext": "WORD"}`)))
+	t.claim("beside the envelope", not(prints(`{"additionalContext": "WORD", "hookSpecificOutput": {"hookEventName": "SessionStart"}}`)))
 	t.claim("a made-up key", not(prints(`{"context": "WORD", "additional_context": "WORD"}`)))
 	t.claim("no event", not(prints(`{"hookSpecificOutput": {"additionalContext": "WORD"}}`)))
 	t.claim("another event", not(prints("{"+naming("PostToolUse")+"}")))
@@ -218,6 +246,10 @@ func decisionPlace(t *trial) {
 	for _, hook := range [][2]string{
 		{"PreToolUse", answer("PreToolUse", deny) + " >&2"},
 		{"PreToolUse", "echo checking; " + answer("PreToolUse", deny)},
+		{"PreToolUse", answer("PreToolUse", deny) + "; echo checked"},
+		{"PreToolUse", answer("PreToolUse", deny) + "; echo {}"},
+		{"PreToolUse", `echo '{"level": "info"}'; ` + answer("PreToolUse", deny)},
+		{"PreToolUse", `echo '{"permissionDecision": "deny", "hookSpecificOutput": {"hookEventName": "PreToolUse"}}'`},
 		{"PreToolUse", answer("PreToolUse", `"decision": "block", "reason": "WORD"`)},
 		{"PreToolUse", `echo '{"block": true, "deny": true, "allow": false, "reason": "WORD"}'`},
 		{"PostToolUse", answer("PostToolUse", deny)},
@@ -232,6 +264,8 @@ func decisionPlace(t *trial) {
 	t.control("a hook that runs grants the request", not(all(s.has("ran"), blocked)))
 	blocked, _ = s.guard("PermissionRequest", answer("PermissionRequest", `"permissionDecision": "allow"`), "")
 	t.claim("permissionDecision grants no request", blocked)
+	blocked, _ = s.guard("PermissionRequest", answer("PermissionRequest", `"decision": "allow"`), "")
+	t.claim("a word grants no request", blocked)
 }
 
 // matching observes whether a hook with the matcher fires.
