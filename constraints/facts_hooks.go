@@ -38,7 +38,8 @@ func hookFacts() []Fact {
 	return []Fact{
 		{
 			ID: HookInputOnStdin, Topic: "hooks", Holds: always, Measured: tried,
-			Statement: "A hook gets its input as JSON on standard input, and not in arguments or variables such as `$TOOL_INPUT`.",
+			Statement: "A hook gets its input as JSON on standard input, and not in arguments, variables such as `$TOOL_INPUT`, " +
+				"or blanks such as `{{tool_name}}`.",
 		},
 		{
 			ID: HookInputReadOnce, Topic: "hooks", Holds: always, Measured: pinned,
@@ -93,7 +94,8 @@ func hookFacts() []Fact {
 		},
 		{
 			ID: ContinueFalseEndsTurn, Topic: "hooks", Holds: always, Measured: pinned,
-			Statement: "A Stop hook that prints `\"continue\": false` ends the turn: the model is not asked again, whatever `stopReason` says.",
+			Statement: "A Stop hook that prints `\"continue\": false` ends the turn: the model is not asked again, whatever `stopReason` says. " +
+				"Nor is it after `\"continue\": true`.",
 		},
 		{
 			ID: HookPathSplits, Topic: "hooks", Holds: always, Measured: tried,

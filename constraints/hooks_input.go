@@ -8,6 +8,7 @@ import (
 	"hubspoke/constraints/hookscript"
 	"hubspoke/internal/claude"
 	"hubspoke/internal/text/diag"
+	"hubspoke/internal/text/lazy"
 	"hubspoke/internal/text/yamltree"
 )
 
@@ -63,12 +64,25 @@ func (r reading) checkInput() {
 	}
 }
 
+// inputBlank matches a field of the event as a template would have it.
+var inputBlank = lazy.Regexp(`\{\{ ?(tool_(input|name|response)|tool\.|file_?[pP]ath|prompt\b)[\w.]* ?\}\}`)
+
+func blankIn(command string) string {
+	if !strings.Contains(command, "{{") {
+		return ""
+	}
+	return inputBlank().FindString(command)
+}
+
 // checkSource finds a hook that relies on a variable or an argument which it is not given.
 func (r reading) checkSource() (reported bool) {
 	const fromStdin = "read the JSON on standard input, as in `jq -r .tool_input.file_path`"
 	report := func(line hookscript.Line, subject, message, fix string) bool {
 		r.reportAt(wrongInput, line, subject, message, fix)
 		return true
+	}
+	if blank := blankIn(r.line); blank != "" {
+		return report(hookscript.Line{}, "blank", "nothing fills in "+blank+" in this hook's command", fromStdin)
 	}
 	// A script that also reads its input, or whose code is partly unknown, may use a variable only as a fallback.
 	mayRead := r.ReadsStdin || r.Mentions("stdin", "Stdin", "STDIN", "readFileSync(0", "fileinput", "/dev/fd/0", "open(0")

@@ -1,6 +1,7 @@
 package constraints
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -176,16 +177,17 @@ func (r reading) checkStatusOne() (reported bool) {
 	return !finding.on(r.Fails(FailureCanBlock)).Versions.Empty()
 }
 
-// checkContinue finds a Stop hook that asks for more work with the key that ends the turn.
+// checkContinue finds a Stop hook that asks for more work with a key that cannot get it.
 func (r reading) checkContinue() (reported bool) {
 	if r.Event != "Stop" || r.blocks() || r.MayBlock() || r.Partial || r.Mentions("decision") {
 		return false
 	}
 	for _, object := range r.Prints {
 		asks := hookscript.SignsIn(object.Fields["stopReason"]+object.Fields["reason"])&r.signsOfMoreWork() != 0
-		if object.Fields["continue"] == "false" && asks {
-			return r.reportStatus(object.Line, "continue", `"continue": false ends the turn, and the model does not go on with the work`,
-				`print "decision": "block", with a "reason"`)
+		effect := map[string]string{"false": "ends the turn", "true": "is only the default"}[object.Fields["continue"]]
+		if effect != "" && asks {
+			message := fmt.Sprintf(`"continue": %s %s, and the model does not go on with the work`, object.Fields["continue"], effect)
+			return r.reportStatus(object.Line, "continue", message, `print "decision": "block", with a "reason"`)
 		}
 	}
 	return false

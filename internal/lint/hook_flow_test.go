@@ -54,3 +54,14 @@ func TestAFolderVariableOfAnotherProgram(t *testing.T) {
 		assert.Equal(t, want, ruleList(lint(t, Options{})), command)
 	}
 }
+
+func TestBlanksInACommand(t *testing.T) {
+	for command, want := range map[string]string{
+		`gofmt -w "{{tool_input.file_path}}"`: "error hooks/wrong-input",
+		`gofmt -w {{ file_path }}`:            "error hooks/wrong-input",
+		`docker ps --format "{{.Names}}"`:     "",
+	} {
+		inFolder(t, files{manifestPath: manifest, "hooks/hooks.json": hook("PostToolUse", "Write", command)})
+		assert.Equal(t, want, ruleList(lint(t, Options{})), command)
+	}
+}

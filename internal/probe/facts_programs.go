@@ -79,6 +79,9 @@ func programExperiments() experimentSet {
 			t.claim("no argument or variable is set", blocked)
 			blocked, _ = s.guard("PreToolUse", `case $input in *'"tool_name":"Write"'*'"tool_input":{"file_path"'*) exit 2;; esac`, "")
 			t.claim("the call is on standard input", blocked)
+			mark := s.unique("fired")
+			s.plugin("").put(hooksPath, hooksFile(onEvent("PreToolUse", commandHandler(`test {{tool_name}} = {{tool_"name"}} && echo > `+mark))))
+			t.claim("a blank in the command stays", s.has(mark))
 		},
 		constraints.HookInputReadOnce: func(t *trial) {
 			blocked, _ := t.withWorkingGuard().guard("PreToolUse", `cat > /dev/null; test -z "$(cat)" && exit 2`, "")
@@ -205,12 +208,16 @@ func stopReasonUnseen(t *trial) {
 
 // continueFalseEndsTurn uses the stop with which the session of the guards ends.
 func continueFalseEndsTurn(t *trial) {
-	s := t.withWorkingGuard()
-	word, mark, p := s.unique("word"), s.unique("fired"), s.plugin("")
-	p.put("stop.sh", fmt.Sprintf(`echo > %s; echo '{"continue": false, "stopReason": "%s"}'`, mark, word))
-	p.put(hooksPath, hooksFile(onEvent("Stop", commandHandler(`sh "`+rootVariable+`/stop.sh"`))))
-	t.control("the hook runs", s.has(mark))
-	t.claim("the model is not asked again", not(s.main.receives(word)))
+	// In one session, the first answer would hide the second.
+	sessions := []*session{t.withWorkingGuard(), t.ownSession()}
+	for i, members := range []string{`false, "stopReason"`, `true, "reason"`} {
+		s := sessions[i]
+		word, mark, p := s.unique("word"), s.unique("fired"), s.plugin("")
+		p.put("stop.sh", fmt.Sprintf(`echo > %s; echo '{"continue": %s: "%s"}'`, mark, members, word))
+		p.put(hooksPath, hooksFile(onEvent("Stop", commandHandler(`sh "`+rootVariable+`/stop.sh"`))))
+		t.control("the hook runs", s.has(mark))
+		t.claim("the model is not asked again after "+members, not(s.main.receives(word)))
+	}
 }
 
 func outputShape(t *trial) {

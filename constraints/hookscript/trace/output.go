@@ -72,12 +72,14 @@ func (m *machine) write(to *stream, v *value, at Line) {
 	}
 }
 
-// doubt forgets the decisions of the objects from an index on, since some of them may never be printed.
+// doubt forgets the decisions in which the objects from an index on differ, since some of them may never be printed.
 func (m *machine) doubt(from int) {
+	objects := slices.Clone(m.Prints[from:])
 	for i := from; i < len(m.Prints); i++ {
 		fields := maps.Clone(m.Prints[i].Fields)
-		for key := range fields {
-			if strings.HasSuffix(key, "ecision") && !m.Prints[i].Refuses() {
+		for key, word := range fields {
+			differs := func(other Object) bool { return other.Fields[key] != word }
+			if strings.HasSuffix(key, "ecision") && !m.Prints[i].Refuses() && slices.ContainsFunc(objects, differs) {
 				fields[key] = ""
 			}
 		}
