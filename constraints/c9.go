@@ -2,6 +2,7 @@ package constraints
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -118,11 +119,33 @@ func checkReminder(p *pass, handler *yamltree.Node, behaviour hookscript.Behavio
 		return
 	}
 	for _, line := range behaviour.Says {
-		if reminder().MatchString(line.Text) {
+		if reminder().MatchString(line.Text) && !mayBeForAnotherEvent(p, commandLine(handler), behaviour, line) {
 			p.seeScript(report(handler.Get("command")), line, "it asks here")
 			return
 		}
 	}
+}
+
+// mayBeForAnotherEvent reports whether a line of a Stop hook stands in code that serves other events too, and can tell them apart.
+func mayBeForAnotherEvent(p *pass, command string, behaviour hookscript.Behaviour, line hookscript.Line) bool {
+	isTold := behaviour.Mentions("hook_event_name") || hookscript.PassesArguments(command)
+	if isTold && behaviour.Mentions("SessionStart", "SessionEnd", "UserPrompt", "ToolUse", "Compact", "Subagent", "Notification") {
+		return true
+	}
+	// A field that only some events have tells them apart too.
+	canTell := isTold || behaviour.Shared || behaviour.Guarded
+	for _, set := range p.root.HookSets() {
+		for _, hook := range set.Hooks() {
+			if hook.Event == "Stop" || hook.Handler.Get("command") == nil {
+				continue
+			}
+			other := commandLine(hook.Handler)
+			if (canTell || other != command) && line.File != "" && slices.Contains(p.place().Read(other).Says, line) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // seeScript adds a line to a finding's places, unless it is in the hook's own command.

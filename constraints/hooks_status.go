@@ -101,7 +101,8 @@ var swallows = lazy.Regexp(`(\|\||;)\s*(true|:|exit 0)\s*$`)
 // checkLostStatus finds a hook whose every status of 2 is lost.
 func (r reading) checkLostStatus() (reported bool) {
 	// A status for trouble of its own is no way to refuse.
-	if r.Partial || r.Trapped || len(r.Twos()) > 0 || r.Mentions("permissionDecision") || slices.ContainsFunc(r.Prints, trace.Object.Refuses) {
+	if r.Partial || r.Remapped || len(r.Twos()) > 0 || r.Mentions("permissionDecision") ||
+		slices.ContainsFunc(r.Prints, trace.Object.Refuses) {
 		return false
 	}
 	for _, status := range r.LostTwos() {
@@ -195,8 +196,8 @@ func (r reading) checkContinue() (reported bool) {
 
 // checkEnding finds a hook that fails when nothing is wrong.
 func (r reading) checkEnding() {
-	// Nobody waits for an async hook, and with onFailure the status may be meant.
-	if claude.IsTrue(r.Handler.Get("async")) || r.Handler.Get("onFailure") != nil || len(r.refusals()) > 0 {
+	// Nobody waits for an async hook, with onFailure the status may be meant, and a trap may replace it.
+	if claude.IsTrue(r.Handler.Get("async")) || r.Handler.Get("onFailure") != nil || r.EndsInTrap || len(r.refusals()) > 0 {
 		return
 	}
 	if len(r.Aborts) > 0 {

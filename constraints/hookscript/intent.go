@@ -101,7 +101,7 @@ const (
 // Refusals returns the places where it shows one of the signs, and then exits with a status that is neither 0 nor 2.
 func (r Run) Refusals(signs Sign) []Line {
 	return r.endings(func(status *trace.Status) bool {
-		return status.Code > 0 && status.Code != 2 && !r.Trapped && !isTrouble(status) && r.signsOf(status)&signs != 0
+		return status.Code > 0 && status.Code != 2 && !r.Remapped && !isTrouble(status) && r.signsOf(status)&signs != 0
 	})
 }
 
@@ -148,7 +148,7 @@ func (r Run) LostTwos() []*trace.Status {
 // OddEndings returns the places where a run that went well ends with a status above 2.
 func (r Run) OddEndings() []Line {
 	return r.endings(func(status *trace.Status) bool {
-		return status.Code > 2 && status.Always && len(r.Endings) == 1 && !isTrouble(status) && !r.Trapped && !r.Partial
+		return status.Code > 2 && status.Always && len(r.Endings) == 1 && !isTrouble(status) && !r.Remapped && !r.Partial
 	})
 }
 

@@ -27,13 +27,28 @@ func (r *reader) shell(source *diag.Source, conditional bool) {
 			return
 		}
 		argv := words(call)
-		r.statusLost, r.Unread = inherited || lost[call], r.Unread || argv[0] == "eval"
+		r.statusLost, r.Unread = inherited || lost[call], r.Unread || argv[0] == "eval" || takesCodeFromFile(argv)
 		at := lineOf(source, call, strings.Join(argv[1:], " ")+heredoc(statement))
 		r.command(source, argv, at, writesFile(statement), conditional || inBranch)
 		// Whatever comes after a way out may not be reached.
 		conditional = conditional || slices.Contains([]string{"exit", "return", "exec", "source", "."}, argv[0]) ||
 			argv[0] == "set" && strings.Contains(at.Text, "e") && strings.Contains(source.Text, "$(")
 	})
+}
+
+var codeFileOptionPattern = newPattern(`^(-[a-zA-Z]*f|--(from-)?file(=.*)?)$`)
+
+// takesCodeFromFile reports whether a command is a filter whose program or patterns stand in a file, as in jq -f.
+func takesCodeFromFile(argv []string) bool {
+	switch path.Base(argv[0]) {
+	case "jq":
+		return slices.ContainsFunc(argv[1:], func(word string) bool {
+			return codeFileOptionPattern.matches(word) || strings.HasPrefix(word, "-L")
+		})
+	case "awk", "sed", "grep":
+		return slices.ContainsFunc(argv[1:], codeFileOptionPattern.matches)
+	}
+	return false
 }
 
 // sharesStatus reports whether an exit in a command, or in the script that it names, ends the shell itself.

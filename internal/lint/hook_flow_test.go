@@ -65,3 +65,39 @@ func TestBlanksInACommand(t *testing.T) {
 		assert.Equal(t, want, ruleList(lint(t, Options{})), command)
 	}
 }
+
+func TestAWrapperMayReplaceTheStatus(t *testing.T) {
+	for wrapper, want := range map[string]string{
+		`sh "$@" || exit 2`: "",
+		`sh "$1"; code=$?; [ $code = 0 ] || code=2; exit $code`: "",
+		`exec sh "$@"`: "warning hooks/does-not-block",
+	} {
+		inFolder(t, files{
+			manifestPath: manifest, "wrap.sh": wrapper, "guard.sh": "if grep -q halt; then echo 'Blocked: halt' >&2; exit 1; fi",
+			"hooks/hooks.json": hook("PreToolUse", "Bash", `sh "$CLAUDE_PLUGIN_ROOT/wrap.sh" "$CLAUDE_PLUGIN_ROOT/guard.sh"`),
+		})
+		assert.Equal(t, want, ruleList(lint(t, Options{})), wrapper)
+	}
+}
+
+func TestAReminderInAScriptForSeveralEvents(t *testing.T) {
+	const (
+		head  = "import json, sys\ndef greet(): print('Remember to write a recap.')\n"
+		event = "event = json.load(sys.stdin)\n"
+		run   = `python3 "$CLAUDE_PLUGIN_ROOT/s.py"`
+	)
+	for name, c := range map[string]struct{ script, onStart, onStop, want string }{
+		"a table":      {event + "{'SessionStart': greet}.get(event['hook_event_name'], int)()", run, run, ""},
+		"a decorator":  {event + "def on(f): event['hook_event_name'] == 'Stop' or f()\n@on\ndef f(): greet()", run, run, ""},
+		"a return":     {event + "def main():\n  if event['hook_event_name'] == 'Stop': return\n  greet()\nmain()", run, run, ""},
+		"a field":      {event + "if 'stop_hook_active' not in event: greet()", run, run, ""},
+		"a subcommand": {"{'begin': greet, 'end': int}[sys.argv[1]]()", run + " begin", run + " end", ""},
+		"every event":  {"greet()", run, run, "warning C9/reminder"},
+		"only a stop":  {event + "if event['hook_event_name'] == 'Stop': greet()", "true", run, "warning C9/reminder"},
+	} {
+		start, stop := hook("SessionStart", "", c.onStart), hook("Stop", "", c.onStop)
+		both := strings.TrimSuffix(start, "}}") + "," + strings.TrimPrefix(stop, `{"hooks": {`)
+		inFolder(t, files{manifestPath: manifest, "hooks/hooks.json": both, "s.py": head + c.script})
+		assert.Equal(t, c.want, ruleList(lint(t, Options{})), name)
+	}
+}

@@ -297,7 +297,7 @@ func (m *machine) other(n *ast.Node) *value {
 	}
 	parts := m.evalAll(n.Parts)
 	if n.Text == "typeof" {
-		return unknown
+		return m.typeOf(parts[0])
 	}
 	m.handOn(parts...)
 	if n.Text == "yield" {
@@ -339,17 +339,22 @@ func (v *value) calledBy(name string) *value {
 }
 
 func (m *machine) assignment(n *ast.Node) *value {
-	v := m.eval(n.Parts[1])
+	var v *value
 	switch n.Text {
 	case "=":
+		v = m.eval(n.Parts[1])
 	case "+=":
-		v = m.plus(m.eval(n.Parts[0]), v)
-	case "||=", "??=":
-		v = orElse(m.eval(n.Parts[0]), v)
+		v = m.plus(m.eval(n.Parts[0]), m.eval(n.Parts[1]))
+	case "||=", "??=", "&&=":
+		// The target may already hold the input, and then the right side does not read it.
+		drained := m.drained
+		m.drained = false
+		v = m.logical(strings.TrimSuffix(n.Text, "="), m.eval(n.Parts[0]), n.Parts[1])
+		m.drained = drained
 	default:
 		old := m.eval(n.Parts[0])
 		mayChange(old)
-		v = madeFrom(old, v)
+		v = madeFrom(old, m.eval(n.Parts[1]))
 	}
 	m.bind(n.Parts[0], v, nil)
 	return v

@@ -12,7 +12,7 @@ import (
 func (m *machine) binary(n *ast.Node) *value {
 	left := m.eval(n.Parts[0])
 	if n.Text == "&&" || n.Text == "||" || n.Text == "??" {
-		return m.logical(n, left)
+		return m.logical(n.Text, left, n.Parts[1])
 	}
 	right := m.eval(n.Parts[1])
 	switch n.Text {
@@ -24,6 +24,8 @@ func (m *machine) binary(n *ast.Node) *value {
 		return ordered(n.Text, left, right)
 	case "in":
 		return m.contains(right, left)
+	case "instanceof":
+		m.typeOf(left)
 	case "+":
 		return m.plus(left, right)
 	case "%":
@@ -39,19 +41,19 @@ func (m *machine) binary(n *ast.Node) *value {
 	return madeFrom(left, right)
 }
 
-func (m *machine) logical(n *ast.Node, left *value) *value {
-	if holds, known := left.truth(); known && left.kind != argumentKind && holds != (n.Text == "&&") {
+func (m *machine) logical(operator string, left *value, second *ast.Node) *value {
+	if holds, known := left.truth(); known && left.kind != argumentKind && holds != (operator == "&&") {
 		return left
 	} else if known && left.kind != argumentKind {
-		return m.eval(n.Parts[1])
+		return m.eval(second)
 	}
 	right, said := unknown, m.said
 	m.maybe(func() {
 		m.cause = traitsOf(left)
-		right = m.eval(n.Parts[1])
+		right = m.eval(second)
 	})
 	m.said = mergedMessages(said, m.said)
-	if n.Text != "&&" {
+	if operator != "&&" {
 		return orElse(left, right)
 	}
 	left.noteTested()
@@ -59,6 +61,14 @@ func (m *machine) logical(n *ast.Node, left *value) *value {
 		return left
 	}
 	return either(madeFrom(left), right)
+}
+
+// typeOf notes a look at the type of a value. The answer is unknown, so both an object and its JSON go on into every branch.
+func (m *machine) typeOf(v *value) *value {
+	m.testsTypes = m.testsTypes || slices.ContainsFunc(v.choices(), func(one *value) bool {
+		return one.kind == jsonKind || one.kind == objectKind && one.object.names == nil
+	})
+	return unknown
 }
 
 func ordered(operator string, left, right *value) *value {

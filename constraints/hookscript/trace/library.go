@@ -54,11 +54,11 @@ func (m *machine) reading(name string, call invocation) *value {
 		return m.parsed(m.readInput(call.at, true), call.at)
 	case "json.load", "stream/consumers.json":
 		if isInput {
-			return m.parsed(m.readInput(call.at, true), call.at)
+			return m.decoded(m.readInput(call.at, true), call)
 		}
 		return unknown
 	case "json.loads", "JSON.parse":
-		return m.parsed(first, call.at)
+		return m.decoded(first, call)
 	case "fs.readFileSync", "stream/consumers.text", "stream/consumers.buffer":
 		if isInput {
 			return m.readInput(call.at, true)
@@ -85,6 +85,24 @@ func (m *machine) reading(name string, call invocation) *value {
 		m.export(first.text, call.at)
 	}
 	return nil
+}
+
+// decoded is parsed for a call that may be given code to make the objects, which can then have any keys.
+func (m *machine) decoded(text *value, call invocation) *value {
+	result := m.parsed(text, call.at)
+	maker := cmp.Or(call.keyword("object_hook"), call.keyword("object_pairs_hook"), call.keyword("cls"), at(call.values, 1))
+	if maker.kind == nothingKind {
+		return result
+	}
+	m.unknownCall(invocation{values: []*value{result, maker}, at: call.at})
+	return unknown
+}
+
+// atExit follows a function that runs as the program ends, and so has the last word on its status.
+func (m *machine) atExit(listener *value, at Line) {
+	exitCode, exits := m.exitCode, len(m.exits.results)
+	m.listen("exit", listener, at)
+	m.Remapped = m.Remapped || m.exitCode != exitCode || len(m.exits.results) > exits
 }
 
 // listen follows a function that waits for an event of a stream, or of the process.
@@ -201,7 +219,13 @@ func (m *machine) running(name string, call invocation) *value {
 		m.exit(m.asStatus(first, call.at))
 	case "process.on", "process.once":
 		m.catchesAll = m.catchesAll || first.text == "uncaughtException" || first.text == "unhandledRejection"
-		m.listen(first.text, at(call.values, 1), call.at)
+		if first.text == "exit" || first.text == "beforeExit" {
+			m.atExit(at(call.values, 1), call.at)
+		} else {
+			m.listen(first.text, at(call.values, 1), call.at)
+		}
+	case "atexit.register":
+		m.atExit(first, call.at)
 	case "setTimeout":
 		m.listen("timeout", first, call.at)
 	case "Promise":
@@ -261,7 +285,7 @@ func (m *machine) converting(name string, call invocation) *value {
 	case "shutil.which":
 		return unknown.with(fromSetUp)
 	case "isinstance", "Array.isArray", "type":
-		return unknown
+		return m.typeOf(first)
 	case "bool", "Boolean", "any", "all", "next", "sorted", "list", "set":
 		return madeFrom(call.values...)
 	}

@@ -108,7 +108,7 @@ const madeTwice = "it is made JSON twice, which gives a string"
 // serialised returns the JSON of a value.
 func (m *machine) serialised(v *value, at Line) *value {
 	return v.each(func(one *value) *value {
-		if one.kind == jsonKind && v.kind != choiceKind {
+		if one.kind == jsonKind && v.kind != choiceKind && !m.testsTypes {
 			return &value{kind: jsonKind, text: madeTwice, objects: one.objects}
 		}
 		if one.kind != objectKind {

@@ -179,8 +179,9 @@ func (m *machine) trap(words []string) {
 	if slices.Contains(words[1:], "ERR") {
 		m.shell.onError = file
 	}
+	m.EndsInTrap = m.EndsInTrap || onExit && len(m.exits.results) > exits
 	// It may replace any status.
-	m.Trapped = m.Trapped || (onExit || slices.Contains(words[1:], "ERR")) &&
+	m.Remapped = m.Remapped || (onExit || slices.Contains(words[1:], "ERR")) &&
 		slices.ContainsFunc(m.exits.results[exits:], func(status *value) bool { return status.text != "0" })
 }
 
@@ -294,6 +295,7 @@ func (m *machine) program(call *syntax.CallExpr, words *arguments) *value {
 		return status
 	}
 	status, sourced := (*value)(nil), name == "source" || name == "."
+	wrapperBlocks := false
 	for _, script := range m.files.Named(m.source, call) {
 		given := words.after(len(words.values) - (len(call.Args) - script.Word - 1))
 		if words.open || name == "xargs" || len(words.values) < len(call.Args)-script.Word || strings.Contains(m.written(call), "$@") {
@@ -304,8 +306,10 @@ func (m *machine) program(call *syntax.CallExpr, words *arguments) *value {
 			return m.call(&function{source: script.Source}, func() *value { return m.include(script) })
 		case script.Started:
 			status = m.child(script, given)
+			wrapperBlocks = slices.ContainsFunc(status.choices(), func(one *value) bool { return one.status != nil && one.status.Code == 2 })
 		default:
-			// A wrapper may start it, and most likely ends as it does.
+			// A wrapper may start it, and most likely ends as it does, unless it has a 2 of its own to give.
+			m.Remapped = m.Remapped || wrapperBlocks
 			m.maybe(func() { status = either(status, unknown, m.child(script, given)) })
 		}
 	}

@@ -24,6 +24,8 @@ type process struct {
 	catchesAll bool
 	// handling is the error that a handler has caught, and exitCode all that process.exitCode may be.
 	handling, exitCode *value
+	// testsTypes reports that the code tells objects from their JSON, and so may serialise only the ones that need it.
+	testsTypes bool
 	// wrapped are the functions that have a decorator.
 	wrapped []*function
 	modules map[*diag.Source]*value

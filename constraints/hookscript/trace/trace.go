@@ -139,8 +139,10 @@ type Result struct {
 	Aborts []Line
 	// Modules are the author's own modules that it imports.
 	Modules []*diag.Source
-	// Trapped reports that a trap may replace any status.
-	Trapped bool
+	// Remapped reports that a trap, a wrapper or a listener for the exit may replace any status.
+	Remapped bool
+	// EndsInTrap reports that an EXIT trap may exit, so that a command which fails need not make the hook fail.
+	EndsInTrap bool
 	// Partial reports that some of the code that may run was not followed.
 	Partial bool
 }
