@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"hubspoke/constraints/prose"
+	"hubspoke/internal/claude"
 	"hubspoke/internal/claude/frontmatter"
 	"hubspoke/internal/text/diag"
+	"hubspoke/internal/text/lazy"
 )
 
 var (
@@ -32,10 +34,10 @@ func checkNames(p *pass, node *Node, orders []prose.Order, followed bool) {
 			case p.Agent(p.root, name.Text) != nil:
 			case builtIn(name.Text):
 				checkForkType(p, node, name, unknown)
-			case own != nil && name.Typed:
+			case own != nil && name.Typed && !isSecondSpelling(node, name, own):
 				reportBareName(p, node, name, own)
 			case own != nil:
-				// In prose, the model finds the full name in its list of agents.
+				// The model finds the full name in its list of agents, or in the text.
 			case unknown[name.Text] != nil:
 				unknown[name.Text].see(atMention(node, name), "also here")
 			case followed || strings.HasPrefix(name.Text, p.root.Name+":"):
@@ -48,8 +50,39 @@ func checkNames(p *pass, node *Node, orders []prose.Order, followed bool) {
 // reportBareName adds a use of a name without its prefix to the file's one finding for that name.
 func reportBareName(p *pass, node *Node, name prose.Name, agent *Node) {
 	at, full := atMention(node, name), agent.QualifiedName()
-	p.reportOnce(bareName, name.Text, at, "no agent answers to %q: a plugin's agent needs the plugin's prefix", name.Text).
-		fixf("write %q", full).on(p.Holds(PrefixRequired)).replacing(node.Source, at.Position, name.Text, full)
+	finding := p.reportOnce(bareName, name.Text, at, "no agent answers to %q: a plugin's agent needs the plugin's prefix", name.Text).
+		fixf("write %q", full).on(p.Holds(PrefixRequired))
+	// A line with both spellings may be about their difference, which an edit would wipe out.
+	if before, after := (&body{Node: node}).around(claude.Span{Start: name.Offset, End: name.Offset}); !spells(before+after, full) {
+		finding.replacing(node.Source, at.Position, name.Text, full)
+	}
+}
+
+// otherSpelling matches words that give a bare name as a second try, as the form for another way to install, or as the wrong form.
+var otherSpelling = lazy.Regexp(`(?i)\b(not (be )?(found|recogni[sz]ed|resolved?)|unknown agent|(that|this|it) fails|fall(s|ing)? ?back|` +
+	`(un|non-?)?prefix(ed)?|namespaced?|(bare|short|plain) name|standalone|manual(ly)? install\w*|install(ed)? (manually|by hand)|` +
+	`as a plugin)\b|\.claude/agents|\b(or|not|otherwise|instead of|rather than|(retry|try)( with)?)\W+subagent_type|見つから|フォールバック`)
+
+// isSecondSpelling reports whether a text knows an agent's full name, and gives the bare one beside it on purpose.
+func isSecondSpelling(node *Node, name prose.Name, agent *Node) bool {
+	const reach = 200
+	above := node.Body[max(name.Offset-reach, 0):name.Offset]
+	if section, found := afterLast(above, "\n#"); found {
+		above = section
+	}
+	rest, _, _ := strings.Cut(node.Body[name.Offset:min(name.Offset+reach, len(node.Body))], "\n")
+	near := node.Body[max(name.Offset-maxContext, 0):min(name.Offset+maxContext, len(node.Body))]
+	return spells(near, agent.QualifiedName()) && otherSpelling().MatchString(above+rest)
+}
+
+// spells reports whether a text has a name, and not only a longer one that starts with it.
+func spells(text, name string) bool {
+	for at := range occurrences(text, name) {
+		if end := at + len(name); end == len(text) || text[end] == '.' || !isPathByte(text[end]) {
+			return true
+		}
+	}
+	return false
 }
 
 func reportUnknownAgent(p *pass, node *Node, order prose.Order, name prose.Name) *Finding {

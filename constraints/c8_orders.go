@@ -37,16 +37,18 @@ func checkOrderedCommands(p *pass, b *body) {
 			continue
 		}
 		span := claude.Span{Start: at + 1, End: start + len(command) + 1}
-		before, rest := b.around(span)
+		before, _ := b.around(span)
 		subcommand, _, _ := strings.Cut(arguments, " ")
 		showsChanges := program == "git" && slices.Contains([]string{"diff", "log", "show", "status", "blame"}, subcommand)
 		sentence := lastSentence(before)
 		if !orderToRun().MatchString(sentence) && (!showsChanges || !orderToLook().MatchString(sentence)) {
 			continue
 		}
-		rest, _, _ = strings.Cut(rest, ". ")
-		if b.isFenced(at) || b.isIllustration(span) || b.isForOthers(span, before+rest) {
+		if b.isFenced(at) || b.isIllustration(span) || b.doubtAt(span.Start) != prose.NoDoubt {
 			continue
+		}
+		if prose.ContainsAny(strings.ToLower(b.Body), "no bash", "not have bash", "no shell", "cannot run", "can't run", "cannot execute") {
+			return
 		}
 		p.report(noShell, b.at(span), "agent %q is told to run %s, but has no Bash", b.Name, b.text(span)).
 			fix("add Bash to its tools, or have its caller pass it the output").on(p.Holds(UnlistedToolWithheld))
@@ -73,8 +75,7 @@ func checkOrderedFiles(p *pass, b *body) {
 		span := claude.Span{Start: at + 1, End: start + len(file) + 1}
 		before, rest := b.around(span)
 		if !orderToWrite().MatchString(lastSentence(before)) || b.isFenced(at) || b.isIllustration(span) ||
-			prose.ContainsAny(strings.ToLower(before+rest), "user", "suggest", "recommend", "available", "if you", "caller", "bash", `"`) ||
-			prose.ContainsAny(strings.ToLower(b.headingAbove(at)), "recommend", "next step", "template", "example", "fix", "user") {
+			offersOtherWriter(before+rest) || b.doubtAt(span.Start) >= prose.MayBeAdvice {
 			continue
 		}
 		hasShell := b.Tools.Grants("Bash")
@@ -114,10 +115,7 @@ func lastSentence(line string) string {
 	return line
 }
 
-// isForOthers reports whether an order may be advice that the agent passes on, or one that it is known not to be able to follow.
-func (b *body) isForOthers(span claude.Span, line string) bool {
-	heading := strings.ToLower(b.headingAbove(span.Start))
-	return prose.ContainsAny(strings.ToLower(line), "user", "suggest", "recommend", "available", "if you", "provided", "caller", `"`) ||
-		prose.ContainsAny(heading, "output", "report", "recommend", "next step", "template", "format", "example", "fix", "user") ||
-		prose.ContainsAny(strings.ToLower(b.Body), "no bash", "not have bash", "no shell", "cannot run", "can't run", "cannot execute")
+// offersOtherWriter reports whether a line may say how its file is written without the Write tool.
+func offersOtherWriter(line string) bool {
+	return prose.ContainsAny(strings.ToLower(line), "bash", "caller", "user", "if you", "available")
 }

@@ -22,6 +22,8 @@ type body struct {
 	failing []claude.Span
 	// fences are looked for only when some finding depends on them.
 	fences func() []prose.Fence
+	// doubtAt says how far an offset may be from the reader's own instructions. Its first call is costly, so rules ask it last.
+	doubtAt func(offset int) prose.Doubt
 	// teachesPlugins reports whether the definition is about writing skills or plugins, so that its paths are samples.
 	teachesPlugins func() bool
 	// saysWhereToStart reports whether the text gives its relative paths a folder to start from.
@@ -41,6 +43,7 @@ func checkBodies(p *pass) {
 		b := &body{
 			Node: node, inline: claude.InlineCommands(node.Body), dollars: claude.Dollars(node.Body),
 			fences:           sync.OnceValue(func() []prose.Fence { return prose.Fences(node.Body) }),
+			doubtAt:          prose.Doubts(node.Body),
 			teachesPlugins:   sync.OnceValue(func() bool { return teachesPlugins(node) }),
 			saysWhereToStart: sync.OnceValue(func() bool { return otherStart().MatchString(node.Body) }),
 		}

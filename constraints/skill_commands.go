@@ -9,6 +9,7 @@ import (
 
 	"hubspoke/internal/claude"
 	"hubspoke/internal/text/diag"
+	"hubspoke/internal/text/lazy"
 	"hubspoke/internal/text/textfile"
 	"hubspoke/internal/text/yamltree"
 )
@@ -45,11 +46,7 @@ func (c *commandCheck) check(b *body) {
 			continue
 		}
 		span := claude.Span{Start: slash, End: slash + 1 + len(name)}
-		if earlier := c.reported[name]; earlier != nil {
-			earlier.see(b.at(span), "also here")
-			continue
-		}
-		if !c.isDead(name) || b.isIllustration(span) {
+		if c.reported[name] == nil && !c.isDead(name) || b.isIllustration(span) || b.expectsNoCommand(span) {
 			continue
 		}
 		// A wrong prefix is one cause, however many commands have it.
@@ -64,6 +61,38 @@ func (c *commandCheck) check(b *body) {
 		c.reported[cause] = c.report(unknownCommand, b.at(span), "there is no command /%s", name).
 			fix(c.advice(name)).on(c.Holds(CommandNeedsFullName)).about(name)
 	}
+}
+
+var (
+	// goneBefore and goneAfter match the words on each side of a command that is no more.
+	goneBefore = lazy.Regexp(`(?i)\b(removed|renamed|dropped|retired|deprecated|replace[sd]|supersedes|formerly|previously|former|old|` +
+		`used to be|there is no)( (the|called|named|command|skill))*[\s:*\x60"]*$`)
+	goneAfter = lazy.Regexp(`(?i)^[\s*\x60"(|:—-]*((command|skill|which|was|is|has|been|now) )*` +
+		`((removed|renamed|dropped|retired|deprecated|replaced|merged|gone|no longer|does not exist)\b|は(廃止|削除))`)
+	// madeBefore matches those before a command that is yet to be made, and makesFile a line that makes a file.
+	madeBefore = lazy.Regexp(`(?i)\b(create|add|generate|scaffold)s?( (a|the|new|slash|command|skill|called|named))*[\s*\x60"]*$`)
+	makesFile  = lazy.Regexp(`(?i)\b(create|add|generate|scaffold|write|save)s?\b|作成|生成`)
+	// volumeOption matches the option before a container's volume.
+	volumeOption = lazy.Regexp(`(\s-v|--volume|--tmpfs) +["']?$`)
+)
+
+// expectsNoCommand reports whether the text says that a command is gone or is yet to be made, or means a volume by it.
+func (b *body) expectsNoCommand(span claude.Span) bool {
+	before, after := b.around(span)
+	name, _ := afterLast(b.text(span), ":")
+	return goneBefore().MatchString(before) || goneAfter().MatchString(after) || madeBefore().MatchString(before) ||
+		volumeOption().MatchString(before) || name == "ro" || name == "rw" ||
+		b.makes("commands/"+name+".md", span) || b.makes("skills/"+name+"/", span)
+}
+
+// makes reports whether a line near a span has the model make a file.
+func (b *body) makes(file string, span claude.Span) bool {
+	for line := range strings.Lines(b.Body[max(span.Start-maxContext, 0):min(span.End+maxContext, len(b.Body))]) {
+		if strings.Contains(line, file) && makesFile().MatchString(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // commandAt returns the name with a prefix that the slash at an offset starts, or "".

@@ -130,8 +130,36 @@ func (c *pathCheck) checkRelative(b *body, span claude.Span) {
 		b.saysWhereToStart() || strings.Contains(c.maintainersText(), name) || c.isPutInPlace(name) {
 		return
 	}
+	// The client runs an inline command wherever it stands.
+	if !b.isInline(span.Start) && (b.isPlaced(span) || b.doubtAt(span.Start) == prose.NotForReader) {
+		return
+	}
 	c.reportOnce(soughtInProject, "", b.at(span), "%s is looked for in the user's project, not in the plugin", name).
 		fix("write " + pluginRoot + "/" + name).on(c.Holds(ModelWorksInProject))
+}
+
+var (
+	// linkTarget matches the rest of a link from inside its label.
+	linkTarget = lazy.Regexp(`^[^\[\]]*\](?:\(<?([^)#>\s]*)|\[)`)
+	// placeOfPath matches words that say where a path starts.
+	placeOfPath = lazy.Regexp(`(?i)\b((folders?|director(y|ies)|levels?) (above|up|higher)|parent (folder|director)|` +
+		`(above|beside|next to|alongside) (this|the) (skill|file|command|agent)|(in|from|inside) (the|that|your) (clone|checkout))|\.\./`)
+	// changeOfFolder matches words that take the model out of the project.
+	changeOfFolder = lazy.Regexp(`(?i)\b((change|cd|switch|move|go) (into|to) (it\b|(that|the|its)( [\w-]+)? (folder|dir|clone|checkout))|` +
+		`clon(e|ing) ((the|this|that)( [\w-]+)? repo|\S*(https://|git@|\.(com|org)/)))`)
+)
+
+// isPlaced reports whether the text leads the model to a path's file: by a link's target, in words, or by a change of folder.
+func (b *body) isPlaced(span claude.Span) bool {
+	before, after := b.around(span)
+	if link := linkTarget().FindStringSubmatch(after); link != nil && strings.Contains(before, "[") {
+		return path.Clean(link[1]) != path.Clean(b.text(span))
+	}
+	if last, found := afterLast(before, ". "); found {
+		before = last
+	}
+	after, _, _ = strings.Cut(after, ". ")
+	return placeOfPath().MatchString(before+" "+after) || changeOfFolder().MatchString(b.Body[max(span.Start-maxContext, 0):span.Start])
 }
 
 func (c *pathCheck) checkCopied(b *body, span claude.Span) {

@@ -92,6 +92,9 @@ func (r Reader) inBlocks(text string, rank rank) []Order {
 			if setting.rulesOut(r.Self != "") || !order.Explicit && (setting.describesPeers() || rank < dispatcher && b.isExhibit()) {
 				continue
 			}
+			if b.onlyRecounts(order) {
+				continue
+			}
 			// A heading only announces a step; the declaration, if any, stands beneath it.
 			order.Background, order.Explicit = inBackground, order.Explicit && !b.isHeading
 			order.Optional = order.Optional || setting&optional != 0 || skippable[b.outer] || inOptionalRow(b.text, order.Offset)

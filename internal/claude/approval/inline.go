@@ -206,5 +206,22 @@ func (c *Command) ExpectsFailure() bool {
 	})
 	// For these the client takes exit code 1 as an answer.
 	answers := []string{"grep", "egrep", "fgrep", "rg", "find", "diff", "test", "[", "echo"}
-	return isCall && hides && len(call.Args) > 0 && !slices.Contains(answers, c.word(call.Args[0]))
+	return isCall && hides && len(call.Args) > 0 && !slices.Contains(answers, c.word(call.Args[0])) && !isSureToWork(c.words(call))
+}
+
+// isSureToWork reports whether a call only asks what every machine can tell, and names nothing that may be missing.
+func isSureToWork(argv []string) bool {
+	mayFail := func(arg string) bool {
+		switch argv[0] {
+		case "date": // Its other options differ between systems.
+			return !strings.HasPrefix(arg, "+") && arg != "-u" && !strings.HasPrefix(arg, "-I")
+		case "ls":
+			if slices.Contains([]string{".", "./", "..", "~"}, arg) {
+				return false
+			}
+		}
+		return !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "--")
+	}
+	return slices.Contains([]string{"pwd", "date", "ls", "whoami", "id", "uname", "hostname", "env", "printenv", "true"}, argv[0]) &&
+		!slices.ContainsFunc(argv[1:], mayFail)
 }
