@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"hubspoke/constraints/prose"
-	"hubspoke/internal/claude"
 	"hubspoke/internal/claude/frontmatter"
 	"hubspoke/internal/text/diag"
 	"hubspoke/internal/text/lazy"
@@ -52,27 +51,33 @@ func reportBareName(p *pass, node *Node, name prose.Name, agent *Node) {
 	at, full := atMention(node, name), agent.QualifiedName()
 	finding := p.reportOnce(bareName, name.Text, at, "no agent answers to %q: a plugin's agent needs the plugin's prefix", name.Text).
 		fixf("write %q", full).on(p.Holds(PrefixRequired))
-	// A line with both spellings may be about their difference, which an edit would wipe out.
-	if before, after := (&body{Node: node}).around(claude.Span{Start: name.Offset, End: name.Offset}); !spells(before+after, full) {
+	// A passage with both spellings may be about their difference, which an edit would wipe out.
+	if !spells(near(node.Body, name.Offset, passage), full) {
 		finding.replacing(node.Source, at.Position, name.Text, full)
 	}
 }
 
+// passage is how far the words about a name may stand from it.
+const passage = 200
+
+func near(text string, offset, reach int) string {
+	return text[max(offset-reach, 0):min(offset+reach, len(text))]
+}
+
 // otherSpelling matches words that give a bare name as a second try, as the form for another way to install, or as the wrong form.
-var otherSpelling = lazy.Regexp(`(?i)\b(not (be )?(found|recogni[sz]ed|resolved?)|unknown agent|(that|this|it) fails|fall(s|ing)? ?back|` +
-	`(un|non-?)?prefix(ed)?|namespaced?|(bare|short|plain) name|standalone|manual(ly)? install\w*|install(ed)? (manually|by hand)|` +
-	`as a plugin)\b|\.claude/agents|\b(or|not|otherwise|instead of|rather than|(retry|try)( with)?)\W+subagent_type|見つから|フォールバック`)
+var otherSpelling = lazy.Regexp(`(?i)\b(not (be )?(found|recogni[sz]ed|resolved?)|unknown agent|(that|this|it) (fails|errors)|` +
+	`fall(s|ing)? ?back|(un|non-?)?prefix(ed)?|namespaced?|(bare|short|plain) name|standalone|manual(ly)? install\w*|` +
+	`install(ed)? (manually|by hand)|as a plugin)\b|\.claude/agents|見つから|フォールバック|` +
+	`\b(or|not|otherwise|else|manual|instead of|rather than|retry|try)(,? (use|with))?\W+subagent_type`)
 
 // isSecondSpelling reports whether a text knows an agent's full name, and gives the bare one beside it on purpose.
 func isSecondSpelling(node *Node, name prose.Name, agent *Node) bool {
-	const reach = 200
-	above := node.Body[max(name.Offset-reach, 0):name.Offset]
+	above := node.Body[max(name.Offset-passage, 0):name.Offset]
 	if section, found := afterLast(above, "\n#"); found {
 		above = section
 	}
-	rest, _, _ := strings.Cut(node.Body[name.Offset:min(name.Offset+reach, len(node.Body))], "\n")
-	near := node.Body[max(name.Offset-maxContext, 0):min(name.Offset+maxContext, len(node.Body))]
-	return spells(near, agent.QualifiedName()) && otherSpelling().MatchString(above+rest)
+	rest, _, _ := strings.Cut(node.Body[name.Offset:min(name.Offset+passage, len(node.Body))], "\n")
+	return spells(near(node.Body, name.Offset, maxContext), agent.QualifiedName()) && otherSpelling().MatchString(above+rest)
 }
 
 // spells reports whether a text has a name, and not only a longer one that starts with it.

@@ -79,6 +79,8 @@ var (
 // expectsNoCommand reports whether the text says that a command is gone or is yet to be made, or means a volume by it.
 func (b *body) expectsNoCommand(span claude.Span) bool {
 	before, after := b.around(span)
+	const reach = 60
+	before, after = before[max(len(before)-reach, 0):], after[:min(len(after), reach)]
 	name, _ := afterLast(b.text(span), ":")
 	return goneBefore().MatchString(before) || goneAfter().MatchString(after) || madeBefore().MatchString(before) ||
 		volumeOption().MatchString(before) || name == "ro" || name == "rw" ||
@@ -87,7 +89,7 @@ func (b *body) expectsNoCommand(span claude.Span) bool {
 
 // makes reports whether a line near a span has the model make a file.
 func (b *body) makes(file string, span claude.Span) bool {
-	for line := range strings.Lines(b.Body[max(span.Start-maxContext, 0):min(span.End+maxContext, len(b.Body))]) {
+	for line := range strings.Lines(near(b.Body, span.Start, maxContext)) {
 		if strings.Contains(line, file) && makesFile().MatchString(line) {
 			return true
 		}

@@ -185,15 +185,15 @@ func namesOtherReaders(words []token) bool {
 
 // hasOtherActor reports whether a clause has someone else act, as "the hook will" and "ask the user to" do.
 func hasOtherActor(clause []token) bool {
-	for i := len(clause) - 1; i >= 0; i-- {
-		word := clause[i].word
+	for i, t := range slices.Backward(clause) {
+		word := t.word
 		// After these, the sentence is back with its reader.
 		if word == "you" || word == "yourself" || isOneOf(word, "then", "so") && endsWith(clause[:i], ",", "and") {
 			return false
 		}
 		isActor := word == "them" || isThirdParty(word) && !isOneOf(word, "claude", "assistant", "main") ||
 			isOneOf(strings.TrimSuffix(word, "s"), "author", "developer", "maintainer", "contributor", "ci", "hook", "installer")
-		if !isActor || clause[i].code {
+		if !isActor || t.code {
 			continue
 		}
 		next := clause[i+1 : min(i+2, len(clause))]

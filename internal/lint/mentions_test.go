@@ -24,6 +24,8 @@ func TestNamesThatAreOnlySpokenOf(t *testing.T) {
 			"| Problem | Agent |\n|---|---|\n| Style | " + bare + " |",
 		}, []string{
 			"| Error | Cause |\n|---|---|\n| No such agent | " + bare + " lacks its prefix |",
+			"Passing " + bare + " gives an error.", bare + " will not work.", "| Not found | " + bare + " without its prefix |",
+			"- Plugin: " + full + "\n- Manual: " + bare, "Use " + full + ".\nOtherwise use " + bare + ".",
 			"You probably wrote " + bare + ".",
 			"## Known issues\n\n- " + bare + " finds nobody.",
 			"Call the Agent tool with " + full + ". Should it be not found, call it with " + bare + ".",
@@ -31,12 +33,13 @@ func TestNamesThatAreOnlySpokenOf(t *testing.T) {
 			"Call the Agent tool with " + full + ".\n\nAfter a manual install:\n\n```\nAgent(subagent_type=\"critic\")\n```",
 		}, place)
 		lintEach(t, "error C3/unknown-agent", []string{"## Changelog\n\nCall the Agent tool with " + gone + " to draft it."}, []string{
+			"## [3.1.0]\n\n- Added " + gone, gone + " → " + full, gone + " is now " + full + ".",
 			"- 3.1: dropped " + gone + ".", "## Release notes\n\n### 1.0\n\n- New: " + gone, gone + " was renamed in 3.1.",
 		}, place)
 	}
 }
 
-func TestALineWithBothSpellingsIsNotEdited(t *testing.T) {
+func TestAPassageWithBothSpellingsIsNotEdited(t *testing.T) {
 	inFolder(t, with(checking("", `Use subagent_type: "demo:critic" here and subagent_type: "critic" at home.`),
 		files{manifestPath: manifest, "agents/critic.md": agent("critic", "tools: Read", "")}))
 	findings := lint(t, Options{}).Findings
