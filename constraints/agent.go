@@ -95,8 +95,12 @@ func checkDuplicates(p *pass) {
 		loads := p.root.Kind != claude.Project || agent.Field("name") != "" && claude.Description(agent.Header) != ""
 		if first != agent && first.Name == agent.Name && loads && agent.Reading.Damage == frontmatter.Intact {
 			other, _ := filepath.Rel(path.Dir(agent.Path()), first.Path()) // Both are paths from the top of the tree.
-			p.report(duplicateAgent, atField(agent, "name"), "%s also defines agent %q, %s", filepath.ToSlash(other), agent.Name, outcome).
-				fix("rename or delete one").see(atField(first, "name"), "the other is here")
+			finding := p.report(duplicateAgent, atField(agent, "name"), "%s also defines agent %q, %s", filepath.ToSlash(other), agent.Name, outcome)
+			finding.fix("rename or delete one").see(atField(first, "name"), "the other is here")
+			// It does not matter which of two copies loads. A collection still offers one agent as if it were two.
+			if first.Text == agent.Text && p.root.Kind != claude.Loose {
+				finding.as(diag.Note)
+			}
 		}
 	}
 }

@@ -95,6 +95,8 @@ func checkNesting(p *pass, agent *Node) {
 		finding = p.reportOrders(nestedDispatch, agent, "agent %q is told to dispatch, but %s", agent.Name, consequence).fix(moveDispatchUp)
 		if entry >= 0 {
 			finding.as(diag.Error).see(atName(tools, agent.Tools.Listed[entry]), "the tool is listed here")
+		} else if onlyListsAbility(agent) {
+			finding.as(diag.Note)
 		}
 	case entry >= 0:
 		name := agent.Tools.Listed[entry]
@@ -110,6 +112,12 @@ func checkNesting(p *pass, agent *Node) {
 	} else if withheld.And(p.Withholds(Nesting, p.root)).Empty() && finding.Severity == diag.Error {
 		finding.as(diag.Warning)
 	}
+}
+
+// onlyListsAbility reports whether an agent's orders are mere bullets, such as "- Spawn agents when needed", which say neither
+// whom to start nor at which step.
+func onlyListsAbility(agent *Node) bool {
+	return !slices.ContainsFunc(agent.Orders, func(order prose.Order) bool { return !order.IsAside })
 }
 
 // noteOptionalCall notes a call that is spelt out, though the agent may do without it.

@@ -61,6 +61,15 @@ func checkBundledFiles(p *pass, b *body, reported map[string]*Finding) {
 	for _, mention := range mentions {
 		reported[mention.target] = finding.see(b.at(mention.Span), "also here")
 	}
+	if !slices.ContainsFunc(mentions, func(m fileMention) bool { return !b.isFurtherReading(m) }) {
+		finding.as(diag.Note)
+	}
+}
+
+// isFurtherReading reports whether a link leads out of the skill, from a list of things that no step needs.
+func (b *body) isFurtherReading(mention fileMention) bool {
+	heading := strings.ToLower(b.headingAbove(mention.Start))
+	return strings.HasPrefix(mention.written, "../") && prose.ContainsAny(heading, "related", "see also", "further", "関連", "参考")
 }
 
 func (p *pass) hasFile(name string) bool {

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // MaxOrders is how many orders are taken from one text, and maxVerbs how many verbs are tried in one sentence.
@@ -34,6 +35,8 @@ type Order struct {
 	Background bool
 	// Optional reports that the text offers it as a route that the reader may do without.
 	Optional bool
+	// IsAside reports that it is a bullet which names neither an agent nor the tool, for a reader who can do the work alone.
+	IsAside bool
 
 	form   form
 	fenced bool
@@ -78,6 +81,7 @@ func (r Reader) inBlocks(text string, rank rank) []Order {
 	var orders []Order
 	blocks := blocks(text)
 	skippable := skippableSections(blocks)
+	needsWorkers := sync.OnceValue(func() bool { return rank == dispatcher || r.needsWorkers(text) })
 	for _, b := range blocks {
 		if len(orders) >= MaxOrders {
 			break
@@ -98,7 +102,9 @@ func (r Reader) inBlocks(text string, rank rank) []Order {
 			// A heading only announces a step; the declaration, if any, stands beneath it.
 			order.Background, order.Explicit = inBackground, order.Explicit && !b.isHeading
 			order.Optional = order.Optional || setting&optional != 0 || skippable[b.outer] || inOptionalRow(b.text, order.Offset)
-			order.fenced = b.isCode
+			_, isItem := b.margin(text)
+			isBare := !order.Explicit && len(order.Names) == 0
+			order.fenced, order.IsAside = b.isCode, isBare && isItem && !b.isNumbered && !needsWorkers()
 			orders = append(orders, order.moved(b.offset))
 		}
 	}

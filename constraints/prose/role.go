@@ -50,6 +50,12 @@ func (r Reader) worksThroughOthers(text string) bool {
 	return r.hasTitle(all) || opensInCharge(text) || keepsHandsOff(all) || awaitsResults(all)
 }
 
+// needsWorkers reports whether the reader is there to have work done, and could do little without agents.
+func (r Reader) needsWorkers(text string) bool {
+	text = strings.ToLower(text)
+	return r.claimsWorkers() || keepsHandsOff(text) || strings.Count(text, "delegat")+strings.Count(text, "subagent") > 1
+}
+
 // summary returns the description up to any examples.
 func (r Reader) summary() string {
 	summary, _, _ := strings.Cut(opening(r.Description), "<example>")

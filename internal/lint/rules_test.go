@@ -142,3 +142,20 @@ func TestALinkToItsOwnFolderRepeatsNothing(t *testing.T) {
 	require.NoError(t, os.Symlink(".", "skills/again"))
 	assert.Equal(t, []string{"agents/lead.md:4 error C1/nested-dispatch"}, brief(lint(t, Options{})))
 }
+
+func TestFindingsThatAreOnlyNotes(t *testing.T) {
+	original := agent("a", "tools: Read", "Look.")
+	assertVerdicts(t, "", files{"agents/a.md": original, "agents/b.md": original})
+	assertVerdicts(t, "warning agent/duplicate-name", files{"agents/a.md": original, "agents/b.md": original + " Closely."})
+
+	assertVerdicts(t, "", checking("", "Check.\n\n## See also\n\n- [Style](../style/SKILL.md)"))
+	assertVerdicts(t, "warning skill/missing-file",
+		checking("", "Check.\n\n## Steps\n\n- [Style](../style/SKILL.md)"), checking("", "Check.\n\n## See also\n\n- [Tone](references/tone.md)"))
+
+	inheriting := func(body string) files { return files{"agents/a.md": agent("a", "model: haiku", body)} }
+	const bullet = "- Spawn subagents when needed"
+	assertVerdicts(t, "", inheriting(bullet))
+	assertVerdicts(t, "warning C1/nested-dispatch",
+		inheriting("1. Spawn subagents"), inheriting("Spawn subagents."), inheriting(bullet+"\n- Never do it yourself"))
+	assertVerdicts(t, "warning C1/no-agent-tool", files{"agents/a.md": agent("a", "tools: Read", bullet)})
+}
