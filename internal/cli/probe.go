@@ -15,7 +15,7 @@ import (
 	"hubspoke/internal/text/jsonvalue"
 )
 
-// defaultProbeTimeout is there for a client that hangs. All the experiments take under a minute on two busy cores.
+// defaultProbeTimeout is there for a client that hangs. All the experiments take about a minute on two busy cores.
 const defaultProbeTimeout = 10 * time.Minute
 
 type probeOptions struct {
