@@ -13,7 +13,7 @@ func checkMisspeltServers(p *pass) {
 	if p.root.Kind != claude.Project || len(p.root.Servers) == 0 {
 		return
 	}
-	reported, likes := map[string]*Finding{}, map[string]string{}
+	likes := map[string]string{}
 	for node := range p.all() {
 		for at := range occurrences(node.Text, "mcp__") {
 			end := at
@@ -30,12 +30,8 @@ func checkMisspeltServers(p *pass) {
 			if meant == "" || tool == "" || strings.Contains(node.Text, "mcp__"+meant+"__") || node.Header.Get("mcpServers") != nil {
 				continue
 			}
-			if earlier := reported[server]; earlier != nil {
-				earlier.see(node.Range(at, end), "also here")
-				continue
-			}
-			reported[server] = p.report(unknownServer, node.Range(at, end), "the project has no MCP server %q, so there is no such tool", server).
-				fixf("write mcp__%s__%s", meant, tool).about(server)
+			p.reportOnceInRoot(unknownServer, server, node.Range(at, end), "the project has no MCP server %q, so there is no such tool", server).
+				fixf("write mcp__%s__%s", meant, tool)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package constraints
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -29,14 +30,11 @@ func checkOrderedCommands(p *pass, b *body) {
 	if b.Tools.Grants("Bash") || mayRunOtherwise(b.Tools) {
 		return
 	}
-	for at := range occurrences(b.Body, " `") {
-		start := at + len(" `")
-		command, _, closed := strings.Cut(b.Body[start:min(start+maxContext, len(b.Body))], "`")
+	for span, command := range b.codeAfterSpace() {
 		program, arguments, _ := strings.Cut(command, " ")
-		if !closed || !slices.Contains(shellPrograms, program) {
+		if !slices.Contains(shellPrograms, program) {
 			continue
 		}
-		span := claude.Span{Start: at + 1, End: start + len(command) + 1}
 		before, _ := b.around(span)
 		subcommand, _, _ := strings.Cut(arguments, " ")
 		showsChanges := program == "git" && slices.Contains([]string{"diff", "log", "show", "status", "blame"}, subcommand)
@@ -44,7 +42,7 @@ func checkOrderedCommands(p *pass, b *body) {
 		if !orderToRun().MatchString(sentence) && (!showsChanges || !orderToLook().MatchString(sentence)) {
 			continue
 		}
-		if b.isFenced(at) || b.isIllustration(span) || b.doubtAt(span.Start) != prose.NoDoubt {
+		if b.isFenced(span.Start) || b.isIllustration(span) || b.doubtAt(span.Start) != prose.NoDoubt {
 			continue
 		}
 		if prose.ContainsAny(strings.ToLower(b.Body), "no bash", "not have bash", "no shell", "cannot run", "can't run", "cannot execute") {
@@ -65,16 +63,13 @@ func checkOrderedFiles(p *pass, b *body) {
 	if b.Tools.Grants("Write") || b.Tools.Grants("Edit") || mayRunOtherwise(b.Tools) {
 		return
 	}
-	for at := range occurrences(b.Body, " `") {
-		start := at + len(" `")
-		file, _, closed := strings.Cut(b.Body[start:min(start+maxContext, len(b.Body))], "`")
+	for span, file := range b.codeAfterSpace() {
 		isDocument := slices.Contains([]string{".md", ".json", ".txt", ".yaml", ".html", ".csv"}, path.Ext(file))
-		if !closed || !isDocument || strings.Contains(file, " ") {
+		if !isDocument || strings.Contains(file, " ") {
 			continue
 		}
-		span := claude.Span{Start: at + 1, End: start + len(file) + 1}
 		before, rest := b.around(span)
-		if !orderToWrite().MatchString(lastSentence(before)) || b.isFenced(at) || b.isIllustration(span) ||
+		if !orderToWrite().MatchString(lastSentence(before)) || b.isFenced(span.Start) || b.isIllustration(span) ||
 			offersOtherWriter(before+rest) || b.doubtAt(span.Start) >= prose.MayBeAdvice {
 			continue
 		}
@@ -88,6 +83,19 @@ func checkOrderedFiles(p *pass, b *body) {
 			finding.as(diag.Note).Message += ", so it has to pass the text through the shell"
 		}
 		return
+	}
+}
+
+// codeAfterSpace yields each piece of code that follows a space, with the span of it and its backticks.
+func (b *body) codeAfterSpace() iter.Seq2[claude.Span, string] {
+	return func(yield func(claude.Span, string) bool) {
+		for at := range occurrences(b.Body, " `") {
+			start := at + len(" `")
+			code, _, closed := strings.Cut(b.Body[start:min(start+maxContext, len(b.Body))], "`")
+			if closed && !yield(claude.Span{Start: at + 1, End: start + len(code) + 1}, code) {
+				return
+			}
+		}
 	}
 }
 

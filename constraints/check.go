@@ -9,6 +9,7 @@ import (
 	"hubspoke/internal/claude"
 	"hubspoke/internal/claude/versions"
 	"hubspoke/internal/text/diag"
+	"hubspoke/internal/text/textfile"
 )
 
 // checks run on each root. A topic has one, since its rules share a walk and one finding often rules out another.
@@ -50,7 +51,15 @@ func (p *pass) reportMistake(rule *Rule, mistake diag.Diagnostic) *Finding {
 
 // reportOnce is report, except that a repeat of a subject in one file becomes a related place of the first.
 func (p *pass) reportOnce(rule *Rule, subject string, at diag.Range, format string, args ...any) *Finding {
-	key := onceKey{rule, at.File, subject}
+	return p.reportFirst(onceKey{rule, at.File, subject}, at, format, args...)
+}
+
+// reportOnceInRoot is reportOnce for a subject that has one cause in all of the root's files.
+func (p *pass) reportOnceInRoot(rule *Rule, subject string, at diag.Range, format string, args ...any) *Finding {
+	return p.reportFirst(onceKey{rule: rule, subject: subject}, at, format, args...)
+}
+
+func (p *pass) reportFirst(key onceKey, at diag.Range, format string, args ...any) *Finding {
 	if earlier := p.once[key]; earlier != nil {
 		earlier.repeated = true
 		return earlier.see(at, "also here")
@@ -58,8 +67,14 @@ func (p *pass) reportOnce(rule *Rule, subject string, at diag.Range, format stri
 	if p.once == nil {
 		p.once = map[onceKey]*Finding{}
 	}
-	p.once[key] = p.report(rule, at, format, args...).about(subject)
+	p.once[key] = p.report(key.rule, at, format, args...).about(key.subject)
 	return p.once[key]
+}
+
+// textOf returns the text of a file that is only evidence, such as a README. One that cannot be read shows nothing.
+func (p *pass) textOf(name string) string {
+	text, _ := textfile.ReadFS(p.Tree.FS, name)
+	return text
 }
 
 func (p *pass) results() []Finding {

@@ -8,7 +8,6 @@ import (
 	"hubspoke/internal/claude"
 	"hubspoke/internal/claude/versions"
 	"hubspoke/internal/text/diag"
-	"hubspoke/internal/text/textfile"
 	"hubspoke/internal/text/yamltree"
 )
 
@@ -38,7 +37,7 @@ func (p *pass) isAddedByFolder(market *claude.Config) bool {
 		return false
 	}
 	dir := path.Dir(market.Name)
-	readme, _ := textfile.ReadFS(p.Tree.FS, path.Join(dir, "README.md")) // An unreadable one shows nothing.
+	readme := p.textOf(path.Join(dir, "README.md"))
 	documented := false
 	for line := range strings.Lines(readme) {
 		if before, source, found := strings.Cut(line, "plugin marketplace add "); found {

@@ -75,7 +75,6 @@ func checkPermissionRules(p *pass, settings *claude.Config) {
 
 // checkAllowedTools reports the dead rules of skills and commands, once for each cause in the whole root.
 func checkAllowedTools(p *pass) {
-	reported := map[string]*Finding{}
 	for skill := range p.skills() {
 		value := skill.Header.Get(skillList.key)
 		rules := frontmatter.Names(value)
@@ -93,13 +92,9 @@ func checkAllowedTools(p *pass) {
 			for _, other := range rules {
 				written[other] = true
 			}
-			switch {
-			case dead.isCovered(rule, written):
-			case reported[dead.cause] != nil:
-				reported[dead.cause].see(atName(value, rule), "also here")
-			default:
-				reported[dead.cause] = p.report(deadPermission, atName(value, rule), "%q approves nothing: %s", rule, dead.cause).
-					fix(dead.fix()).on(p.Holds(RuleNeverMatches)).about(dead.cause)
+			if !dead.isCovered(rule, written) {
+				p.reportOnceInRoot(deadPermission, dead.cause, atName(value, rule), "%q approves nothing: %s", rule, dead.cause).
+					fix(dead.fix()).on(p.Holds(RuleNeverMatches))
 			}
 		}
 	}

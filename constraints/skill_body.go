@@ -34,7 +34,7 @@ type body struct {
 
 func checkBodies(p *pass) {
 	commands, paths := newCommandCheck(p), newPathCheck(p)
-	missing, options, fallbacks := map[string]*Finding{}, map[string]*Finding{}, map[string]*Finding{}
+	missing, options := map[string]*Finding{}, map[string]*Finding{}
 	scripts := map[string]bool{}
 	for node := range p.all() {
 		if node.Kind == claude.Agent && node.Header == nil {
@@ -61,7 +61,7 @@ func checkBodies(p *pass) {
 		checkVariables(p, b)
 		if b.Root.Kind == claude.Plugin && strings.Contains(b.Body, "${") {
 			checkOptions(p, b, options)
-			checkFallbacks(p, b, fallbacks)
+			checkFallbacks(p, b)
 		}
 		checkBundledFiles(p, b, missing)
 		checkScriptVariables(p, b, scripts)

@@ -10,7 +10,6 @@ import (
 	"hubspoke/internal/claude"
 	"hubspoke/internal/text/diag"
 	"hubspoke/internal/text/lazy"
-	"hubspoke/internal/text/textfile"
 	"hubspoke/internal/text/yamltree"
 )
 
@@ -160,7 +159,7 @@ func (c *commandCheck) isFormerName(prefix string) bool {
 			return claude.Text(entry.Get("name")) == prefix
 		})
 	}
-	readme, _ := textfile.ReadFS(c.Tree.FS, path.Join(c.root.Dir, "README.md")) // An unreadable one shows nothing.
+	readme := c.textOf(path.Join(c.root.Dir, "README.md"))
 	return !slices.ContainsFunc(c.Roots, isProjects) && !slices.ContainsFunc(c.Markets, isListed) && !strings.Contains(readme, " "+prefix+"@")
 }
 

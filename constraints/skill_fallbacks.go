@@ -9,7 +9,7 @@ import (
 
 // checkFallbacks reports ${CLAUDE_PLUGIN_ROOT:-…} and its like in a plugin, where the shell always takes the variable for unset.
 // A variable has one finding in the whole root.
-func checkFallbacks(p *pass, b *body, reported map[string]*Finding) {
+func checkFallbacks(p *pass, b *body) {
 	for _, name := range []string{claude.PluginRootVariable, claude.SkillDirVariable} {
 		opening := "${" + name + ":"
 		if !strings.Contains(b.Body, opening) || b.mayFindItsFolder(name) {
@@ -22,13 +22,9 @@ func checkFallbacks(p *pass, b *body, reported map[string]*Finding) {
 				continue
 			}
 			span.End++
-			if earlier := reported[name]; earlier != nil {
-				earlier.see(b.at(span), "also here")
-				continue
-			}
-			reported[name] = p.report(neverFilled, b.at(span),
+			p.reportOnceInRoot(neverFilled, opening, b.at(span),
 				"%s…} is not filled in, and the shell has no such variable, so it never leads to the installed plugin", b.text(span)).
-				fixf("write ${%s}, with nothing after the name", name).on(p.Holds(BodyVariables)).about(opening)
+				fixf("write ${%s}, with nothing after the name", name).on(p.Holds(BodyVariables))
 		}
 	}
 }

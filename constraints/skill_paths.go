@@ -12,7 +12,6 @@ import (
 	"hubspoke/internal/claude"
 	"hubspoke/internal/text/diag"
 	"hubspoke/internal/text/lazy"
-	"hubspoke/internal/text/textfile"
 )
 
 var (
@@ -42,8 +41,6 @@ type pathCheck struct {
 	maintainersText func() string
 	putInPlace      func() map[string]bool
 	copiedByHook    func() bool
-	// homeInclude is the finding of checkHomeInclude, if it has one.
-	homeInclude *Finding
 }
 
 func newPathCheck(p *pass) *pathCheck {
@@ -201,12 +198,8 @@ func (c *pathCheck) checkHomeInclude(b *body, span claude.Span, inside string) {
 		b.isIllustration(span) || b.teachesPlugins() || c.isPutInPlace(".claude/"+inside) || c.copiedByHook() {
 		return
 	}
-	if c.homeInclude != nil {
-		c.homeInclude.see(b.at(span), "also here")
-		return
-	}
-	c.homeInclude = c.report(CopiedPath, b.at(span), "installing the plugin puts nothing at %s", b.text(span)).
-		fix("ship the file in the plugin, and start its path with " + pluginRoot).on(c.Holds(InstalledUnderVersion)).about("include")
+	c.reportOnceInRoot(CopiedPath, "include", b.at(span), "installing the plugin puts nothing at %s", b.text(span)).
+		fix("ship the file in the plugin, and start its path with " + pluginRoot).on(c.Holds(InstalledUnderVersion))
 }
 
 var homeSpellings = []string{"~", "${HOME}", `"$HOME"`}
@@ -307,8 +300,7 @@ func (b *body) leadIn(offset int) string {
 func (c *pathCheck) readMaintainersText() string {
 	var texts []string
 	for _, name := range []string{"CLAUDE.md", "AGENTS.md", "CONTRIBUTING.md", "Makefile", "package.json"} {
-		text, _ := textfile.ReadFS(c.Tree.FS, path.Join(c.root.Dir, name)) // An unreadable one shows nothing.
-		texts = append(texts, text)
+		texts = append(texts, c.textOf(path.Join(c.root.Dir, name)))
 	}
 	return strings.Join(texts, "\n")
 }

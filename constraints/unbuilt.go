@@ -9,7 +9,6 @@ import (
 	"hubspoke/constraints/hookscript"
 	"hubspoke/constraints/prose"
 	"hubspoke/internal/claude"
-	"hubspoke/internal/text/textfile"
 	"hubspoke/internal/text/yamltree"
 )
 
@@ -50,10 +49,7 @@ func (p *pass) isNeverBuilt(file, needer string) bool {
 
 // mayBeReleased reports whether users may get the plugin as a package or a release, or are told to build it.
 func (p *pass) mayBeReleased() bool {
-	has := func(name string, words ...string) bool {
-		text, _ := textfile.ReadFS(p.Tree.FS, name) // An unreadable one shows nothing.
-		return prose.ContainsAny(text, words...)
-	}
+	has := func(name string, words ...string) bool { return prose.ContainsAny(p.textOf(name), words...) }
 	const workflows = ".github/workflows"
 	return has(path.Join(p.root.Dir, "package.json"), `"files"`, `"prepublish`, `"prepack"`) ||
 		has(path.Join(p.root.Dir, "README.md"), " build", "\nmake") ||

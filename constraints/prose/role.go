@@ -211,9 +211,11 @@ func countHints(orders []Order) int {
 // isStartedIn reports whether a text shows someone else's flow, in which a line marks where the reader is started.
 func (r Reader) isStartedIn(text string) bool {
 	for line := range strings.Lines(text) {
-		isMarked := ContainsAny(line, "（あなた）", "(あなた)", "← あなた", "← このエージェント", "(you)", "← you", "<- you", "← this agent")
+		if r.Self == "" || !ContainsAny(line, "（あなた）", "(あなた)", "← あなた", "← このエージェント", "(you)", "← you", "<- you", "← this agent") {
+			continue
+		}
 		before, _, _ := strings.Cut(strings.ToLower(line), r.Self)
-		if isMarked && r.Self != "" && (ContainsAny(line, "起動", "呼び出") || ContainsAny(before, "spawn", "launch", "invoke", "dispatch")) {
+		if ContainsAny(line, "起動", "呼び出") || ContainsAny(before, "spawn", "launch", "invoke", "dispatch") {
 			return strings.Contains(line, r.Self)
 		}
 	}
